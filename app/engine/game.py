@@ -143,6 +143,11 @@ class Game(Generic[C, H, T, E]):
         """False in an audit. A limit that an earlier release lacked applies only when this is true."""
         return self._run.is_live
 
+    @property
+    def is_preview(self) -> bool:
+        """Whether nothing will be kept. A command whose roll comes later starts it now, to show its odds."""
+        return self._run.is_preview
+
     def character(self, id: str, field: str = "character") -> C:
         """One that the request names in `field`. If the caller may not see it, it does not exist."""
         return cast(C, self._run.character(id, field))

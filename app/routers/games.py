@@ -5,7 +5,9 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
+from app.engine.commands.editing import Right
 from app.engine.commands.registry import commands_of, entry_types
+from app.engine.commands.rights import rights_of
 from app.engine.model.fields import Doc, name_key
 from app.engine.model.refusals import Malformed, NotFound
 from app.engine.model.views import View
@@ -37,7 +39,15 @@ class GameCommand(View):
     summary: str
     gm_only: bool
     judgments: list[str]
-    """The fields that only the GM or a trusted player may set."""
+    """The fields that only the GM or a trusted player may set. On a sheet, that is once it has been made."""
+    gm_fields: list[str]
+    """Those that no player may set, for an approved character of their own. A player's new one has the `kind` `pc`."""
+    draft_fields: list[str]
+    """Those of `gm_fields` and `judgments` that any owner may set while their character is `unapproved`."""
+    gm_once_approved: bool | None = None
+    """Set if no player may use it on an approved character."""
+    trusted_once_approved: bool | None = None
+    """Set if only the GM or a trusted player may. So it is with a `PUT` that adds an item, if it has `judgments`."""
     request_schema: dict[str, Any]
     """JSON Schema. A string that names something has `x-refers-to`: `character`, `member`, `encounter`, `turn`,
     `roll`, `effect`, `request`, `resource` or `item` (one of the acting character's), or `sheet/FIELD`
@@ -71,6 +81,10 @@ class Game(GameSummary):
     resources: list[GameResource]
     outcomes: list[str]
     statuses: list[str]
+    out_statuses: list[str]
+    """Those with which a character is out of the fight, and no sensible target for an attack."""
+    rolls_under: bool
+    """Whether a low roll is good."""
     roll_kinds: list[str]
     entry_types: list[str]
     event_types: list[str]
@@ -116,6 +130,8 @@ def _game(rules: Ruleset) -> Game:
         resources=_resources(rules),
         outcomes=list(rules.outcomes),
         statuses=list(rules.statuses),
+        out_statuses=list(rules.out_statuses),
+        rolls_under=rules.rolls_under,
         roll_kinds=[procedure.kind for procedure in procedures_of(rules)],
         entry_types=entry_types(rules),
         event_types=event_types(rules),
@@ -140,7 +156,7 @@ def _resources(rules: Ruleset) -> list[GameResource]:
 
 
 def _command(rules: Ruleset, command: Command) -> GameCommand:
-    path = rules.path_of(command)
+    path, rights = rules.path_of(command), rights_of(rules, command)
     return GameCommand(
         name=command.name,
         method=command.method,
@@ -148,7 +164,11 @@ def _command(rules: Ruleset, command: Command) -> GameCommand:
         preview_path=f"{path}/preview" if command.has_preview else None,
         summary=command.description.partition("\n")[0],
         gm_only=command.who == "gm",
-        judgments=[*command.request.judgments, *command.request.judged_by_handler],
+        judgments=list(rights.judgments),
+        gm_fields=list(rights.gm_fields),
+        draft_fields=list(rights.draft_fields),
+        gm_once_approved=rights.once_approved is Right.GM or None,
+        trusted_once_approved=rights.once_approved is Right.JUDGE or None,
         request_schema=standalone_schema(command.request),
         example=command.request.example,
     )

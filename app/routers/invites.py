@@ -31,6 +31,10 @@ class Invite(View):
 class CreatedInvite(Invite):
     code: str | None = Field(default=None, examples=["7GQ4-M2XD-9KTB"])
     """For `POST /v1/join`. Shown only this once: a repeated answer leaves it out."""
+    link: str | None = None
+    """`{page}#code={code}`, if the request gave a `page`. Like `qr`, it is shown only this once."""
+    qr: list[str] | None = None
+    """The link's QR code, as rows of 0 (light) and 1 (dark). Draw a light margin of four squares around it."""
 
 
 router = campaign_router("invites", "/invites")

@@ -30,7 +30,7 @@ def add(visit: Visit, key: str | None, member: str, name: str | None) -> Reply:
         devices.add(visit.connection, device)
         return Reply(201, {}, compact(_shown(visit, device)))
 
-    return once(visit, key, ["add_token", member, name], work, token=token)
+    return once(visit, key, ["add_token", member, name], work, lambda: {"token": token})
 
 
 def announce(visit: Visit, member: str) -> None:

@@ -21,6 +21,7 @@ from app.engine.play.executing import Call
 from app.services import writing
 from app.services.access import Visit, require_may_rotate
 from app.services.codes import code_hash, new_code
+from app.services.invite_links import PageAddress, link_to
 from app.services.stamps import iso_time, new_id
 from app.services.unlogged import once
 
@@ -42,6 +43,8 @@ class NewInvite(Model):
     uses: Annotated[int, Field(strict=True, ge=1, le=MAX_MEMBERS)] = 1
     expires_in: Annotated[int, Field(strict=True, ge=1, le=365 * _DAY)] = 7 * _DAY
     """In seconds."""
+    page: PageAddress | None = None
+    """The address at which players reach the table page. The answer then has `link` and `qr`."""
 
     example = {"uses": 4}
 
@@ -83,7 +86,10 @@ def create(visit: Visit, key: str | None, request: NewInvite) -> Reply:
         invites.add(connection, invite)
         return Reply(201, {}, compact(_shown(invite)))
 
-    return once(visit, key, ["create_invite", request.model_dump(mode="json", exclude_defaults=True)], add, code=code)
+    def secret() -> Doc:
+        return {"code": code} | (link_to(request.page, code) if request.page else {})
+
+    return once(visit, key, ["create_invite", request.model_dump(mode="json", exclude_defaults=True)], add, secret)
 
 
 def delete(visit: Visit, key: str | None, id: str) -> Reply:

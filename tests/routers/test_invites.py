@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
+import segno
 from sqlalchemy import select, text
 
 from app.db.database import Database
@@ -185,3 +186,18 @@ def test_no_code_token_or_key_is_stored_logged_or_exported(new_database):
     assert [secret for secret in secrets if secret in everything] == []
     quoted = logging.makeLogRecord({"msg": f"'{code}' {token} {bot.key}", "levelname": "ERROR"})
     assert "'[secret]' [secret] [secret]" in JsonLines().format(quoted)
+
+
+def test_with_a_page_the_first_answer_has_a_link_and_its_qr_code(gm):
+    body = {"page": "http://192.168.1.20:8000/table/?lang=fr"}
+    invite, again = (gm.ok("POST", "invites", body, key="one-invite") for _ in range(2))
+    assert invite["link"] == f"{body['page']}#code={invite['code']}"
+    assert [list(map(int, row)) for row in invite["qr"]] == list(map(list, segno.make_qr(invite["link"]).matrix))
+    assert invite["qr"][0].startswith("11111110")
+    assert [again] == gm.get("invites")["items"]
+    assert again.keys().isdisjoint({"code", "link", "qr", "page"})
+
+
+def test_a_page_is_a_web_address_with_no_fragment(gm):
+    for page in ("javascript:alert(1)", "/table", "http://", "http://a/#b", "http://a/ b", "http://a/" + "b" * 300):
+        assert gm.refused("POST", "invites", {"page": page})["errors"][0]["field"] == "page"

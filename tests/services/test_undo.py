@@ -161,3 +161,16 @@ def test_amend_corrects_the_difficulty_that_a_roll_request_gave(server):
     (amended,) = (roll for roll in receipt["rolls"] if roll["status"] == "resolved")
     assert (amended["target_number"], amended["outcome"], amended["dice"]) == (5, "partial_success", failed["dice"])
     assert [decision["roll"] for decision in p.gm.get("decisions")["items"]] == [amended["id"]]
+
+
+def test_an_undo_takes_back_only_what_its_dry_run_showed(p):
+    ogre = p.gm.post("G/characters", **OGRE)["id"]
+    first = p.gm.post("G/resources/damage", character=ogre, amount=1)["seq"]
+    undo = {"seq": first, "cascade": True}
+    shown = p.gm.post("undo", **undo, dry_run=True)["undoes"]
+    later = p.gm.post("G/resources/damage", character=ogre, amount=1)["seq"]
+    problem = p.gm.refused("POST", "undo", undo | {"undoes": shown})
+    assert (problem["status"], problem["code"], problem["entries"]) == (409, "changed_since", [later])
+    assert p.gm.refused("POST", "undo", undo | {"undoes": [1, first, later]})["entries"] == []
+    assert p.gm.post("undo", **undo, undoes=[later, first])["undoes"] == [first, later]
+    assert p.gm.verify().sound

@@ -1,20 +1,30 @@
 """An edit of a character: what it leaves, and who may change which field. PATCH, imports and items share it."""
 
 from collections.abc import Collection, Mapping
+from enum import Enum, auto
 from typing import Any
 
 from app.engine.commands import approval, handover, roster
 from app.engine.commands.sheets import editable_fields, kept_by_rules
 from app.engine.facts.phrases import Phrase, gm_only, say, term
 from app.engine.model.edits import checked, edited, fields_in
-from app.engine.model.fields import Doc, Listed
+from app.engine.model.fields import Doc, Listed, Model
 from app.engine.model.own_data import CLIENTS_FIELDS, JOURNAL, NOTES, OWN_DATA
 from app.engine.model.refusals import Illegal
 from app.engine.rolls.run import Run
 from app.engine.state.entities import Character
+from app.engine.state.ruleset import Ruleset
 
-_GM_FIELDS = ("kind", "owner", "visibility", NOTES)
+GM_FIELDS = ("kind", "owner", "visibility", NOTES)
 _OWNERS_FIELDS = ("name", JOURNAL, *CLIENTS_FIELDS)
+
+
+class Right(Enum):
+    """Who may make a change. A judge is the GM or a trusted player."""
+
+    OWNER = auto()
+    JUDGE = auto()
+    GM = auto()
 
 
 def edit(run: Run, before: Character, changes: Doc, clear: list[str], *, tell: bool = True) -> list[str]:
@@ -83,11 +93,18 @@ def check_owner(run: Run, character: Character) -> None:
             raise Illegal("cannot_own", say("cannot_own", member=owner), field="owner")
 
 
+def right_to_edit(rules: Ruleset, field: str, *, unapproved: bool, needs_approval: bool = True) -> Right:
+    is_fixed = field in rules.character.fixed_by_approval and needs_approval and not unapproved
+    if field in GM_FIELDS or field in kept_by_rules(rules) or is_fixed:
+        return Right.GM
+    return Right.OWNER if unapproved or field in (*_OWNERS_FIELDS, *rules.character.owner_edits) else Right.JUDGE
+
+
 def _require_right(run: Run, field: str, before: Character, after: Character) -> None:
-    is_fixed = field in after.fixed_by_approval and not before.unapproved and approval.binds_caller(run)
-    if field in _GM_FIELDS or field in kept_by_rules(run.rules) or is_fixed:
+    right = right_to_edit(run.rules, field, unapproved=bool(before.unapproved), needs_approval=approval.is_on(run))
+    if right is Right.GM:
         run.require_gm(say("change_field", field=term("field", field)), field)
-    elif not (before.unapproved or field in (*_OWNERS_FIELDS, *after.owner_edits) or _is_owners(field, before, after)):
+    elif right is Right.JUDGE and not _is_owners(field, before, after):
         run.require_judge(field, say("ask_the_gm_to_edit"))
 
 
@@ -95,13 +112,19 @@ def _is_owners(field: str, before: Character, after: Character) -> bool:
     """An owner may rename items, besides whatever the game leaves to them."""
     was, now = getattr(before, field), getattr(after, field)
     if isinstance(was, list) and isinstance(now, list) and len(was) == len(now):
-        before = before.model_copy(update={field: list(map(_renamed, was, now))})
+        before = before.model_copy(update={field: list(map(_as_its_owner_may, was, now))})
     return before.doc().get(field) == after.doc().get(field) or after.owner_may_change(field, before)
 
 
-def _renamed(item: Any, like: Any) -> Any:
-    name = "name" if isinstance(item, Listed) else "label"
-    return item.model_copy(update={name: getattr(like, name)}) if hasattr(item, name) else item
+def owners_fields_of(item: type[Model]) -> list[str]:
+    name = "name" if issubclass(item, Listed) else "label"
+    return [field for field in (name, *item.owner_edits) if field in item.model_fields]
+
+
+def _as_its_owner_may(item: Any, like: Any) -> Any:
+    if not isinstance(item, Model):
+        return item
+    return item.model_copy(update={field: getattr(like, field) for field in owners_fields_of(type(item))})
 
 
 def _tell(run: Run, character: Character, touched: list[str]) -> None:

@@ -1,7 +1,4 @@
 from collections import Counter
-from typing import Annotated
-
-from pydantic import Field
 
 from app.engine.commands import handover
 from app.engine.commands.characters import MAX_CHARACTERS
@@ -15,6 +12,7 @@ from app.engine.rolls.run import Run
 from app.engine.state.entities import Member
 from app.engine.state.records import TABLE
 from app.engine.state.ruleset import built_in
+from app.engine.undo.confirming import Seq, Undoes, require_as_shown
 from app.engine.undo.selecting import Past, entries_to_undo, take_back
 
 
@@ -24,12 +22,14 @@ class TakenBack(Fact):
 
 
 class Undo(Model):
-    seq: Annotated[int, Field(strict=True, ge=1, le=2**53 - 1)]
+    seq: Seq
     """The entry to take back. Any entry of a roll takes the whole roll."""
     cascade: Flag = False
     """Also take back the later entries that changed the same things."""
     dry_run: Flag = False
     """Answer with what would happen, and write nothing."""
+    undoes: Undoes = None
+    """The `undoes` of a dry run's receipt. If it would now take back any others, the answer is 409."""
 
     example = {"seq": 12}
 
@@ -49,6 +49,7 @@ def undo(run: Run, request: Undo) -> None:
     if not target.can_be_undone:
         raise Illegal("cannot_undo", say("cannot_undo"), field="seq")
     entries = entries_to_undo(past, {request.seq}, cascade=request.cascade)
+    require_as_shown(request.undoes, [entry.seq for entry in entries], lambda seq: summary_in(past[seq].fields))
     take_back(run, entries)
     if run.moment.engine_version > 1:
         handover.follow_undo(run)

@@ -254,6 +254,10 @@ class Model(BaseModel):
     judgments: ClassVar[Sequence[str]] = ()
     # More of them, where the handler knows better than the engine when to refuse, or what to advise.
     judged_by_handler: ClassVar[Sequence[str]] = ()
+    # Those that the handler refuses from any player, so that a form can leave them out.
+    gm_fields: ClassVar[Sequence[str]] = ()
+    # For a character, or an entry of a sheet's list: the fields that an owner may edit without being trusted.
+    owner_edits: ClassVar[Collection[str]] = ()
     # Set where a model's keys are names that people type, such as essences.
     spell: ClassVar[Callable[[str], str] | None] = None
     # For an entry of a sheet's list: each field that another caps, with that one. It falls with its cap.

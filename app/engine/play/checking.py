@@ -42,6 +42,8 @@ def check_game(rules: Ruleset) -> None:
 
 def _command_faults(rules: Ruleset) -> Iterator[str]:
     commands = every_command(rules)
+    for status in sorted(set(rules.out_statuses) - set(rules.statuses)):
+        yield f"{status} is among its out_statuses, and not among its statuses."
     for name, count in Counter(command.name for command in commands).items():
         if count > 1:
             yield f"Two commands are named {name}."
@@ -49,6 +51,8 @@ def _command_faults(rules: Ruleset) -> Iterator[str]:
         for field in (*command.request.judgments, *command.request.judged_by_handler):
             if field not in command.request.model_fields:
                 yield f"{command.request.__name__} lists the judgment {field}, and has no such field."
+        for field in sorted(set(command.request.gm_fields) - command.request.model_fields.keys()):
+            yield f"{command.request.__name__} lists {field} in gm_fields, and has no such field."
     by_actor = {command.name: command for command in rules.commands if issubclass(command.request, ActorRoll)}
     requests = [command.request for command in rules.commands if issubclass(command.request, RollRequest)]
     if not requests and (judged := [name for name in by_actor if by_actor[name].request.judgments]):

@@ -176,9 +176,7 @@ class Character(Identity, Holder, Named):
     # By id. A game that has effects declares it again, with its own kind.
     effects: Mapping[str, ActiveEffect] | None = None
 
-    # The sheet's fields that an owner may edit without being trusted.
-    owner_edits: ClassVar[Collection[str]] = ()
-    # Those of them that are the GM's to change under `approve_characters`, once it has been approved.
+    # Those of its `owner_edits` that are the GM's to change under `approve_characters`, once it has been approved.
     fixed_by_approval: ClassVar[Collection[str]] = ()
     # Of the fields that the rules keep, the GM's rewards. A player's new character starts with none.
     granted_by_gm: ClassVar[Collection[str]] = ()

@@ -45,7 +45,7 @@ class Command:
     creates: str | None = None
     # For one that takes a roll's fields and rolls nothing yet.
     no_preview: bool = False
-    # For one that has a preview, though it does not take a roll's fields.
+    # For one that has a preview, though it does not take a roll's fields or rolls nothing yet.
     preview: bool = False
     # For one whose fields hold nothing that the table is not told, even when an unseen NPC does it.
     in_the_open: bool = False
@@ -142,6 +142,10 @@ class Ruleset:
     revisions: Mapping[int, str | Sequence[str]] = field(default_factory=dict)
     # The package whose `text` folder has its catalogs. Without one, its rules speak in plain sentences.
     text: str | None = None
+    # Whether a low roll is good.
+    rolls_under: bool = False
+    # The statuses with which a character is out of the fight, so that a client need not offer it as a target.
+    out_statuses: Sequence[str] = ()
 
     @cached_property
     def revision(self) -> int:

@@ -11,6 +11,7 @@ from app.engine.rolls.run import Run
 from app.engine.state.entities import Character
 from app.engine.state.records import TABLE, entity_key, member_audience
 from app.engine.state.story import Told
+from app.engine.undo.confirming import Undoes, require_as_shown
 from app.engine.undo.latest import TAKEN_BACK, Deed, Plan, Recent
 from app.engine.undo.portion import Portion
 from app.engine.undo.rewinding import rewind
@@ -25,7 +26,9 @@ class EntryTakenBack(Fact, tell=False, event=TAKEN_BACK):
     entry: int
 
 
-def take_back_latest(run: Run, character: Character, since: str, commands: Collection[str], *, cascade: bool) -> bool:
+def take_back_latest(
+    run: Run, character: Character, since: str, commands: Collection[str], *, cascade: bool, undoes: Undoes = None
+) -> bool:
     recent = Recent(run, since)
     deed = recent.latest(character.id, commands)
     if deed is None:
@@ -37,6 +40,9 @@ def take_back_latest(run: Run, character: Character, since: str, commands: Colle
         raise Illegal("changed_since", say("sheet_edited_since"))
     if not cascade:
         _require_alone(run, deed, plan)
+    # Only those that the reader was told of, or a refusal would give the others away.
+    run.takes_back = _summaries(plan.standing, run.shown_to.hears)
+    require_as_shown(undoes, run.takes_back, run.takes_back.__getitem__)
     run.read_a_secret |= any(part.audience != TABLE for entry in plan.entries for part in entry.parts)
     rewind(run, plan.changes)
     _tell(run, plan)
@@ -65,7 +71,6 @@ def _tell(run: Run, plan: Plan) -> None:
     full = _summaries(plan.standing, lambda audience: True)
     public = _summaries(plan.standing, TABLE.__eq__)
     own = _summaries(plan.standing, run.viewer.hears)
-    run.takes_back = _summaries(plan.standing, run.shown_to.hears) if run.moment.onlooker else own
     # Each reader's quota is their own, or what the GM is told would use up the table's.
     for seq in list(full)[:MAX_QUOTED]:
         run.story.tell(gm_only(say("undone", summary=full[seq])))

@@ -38,6 +38,8 @@ class Astral(Model):
     """What the player says, for the log."""
     cascade: Flag | None = None
     """For Déjà vu: also take back the later entries that stand in the way."""
+    undoes: second_chance.Undoes = None
+    """For Déjà vu: the `seq`s of the preview's `takes_back`. If they have changed since, the answer is 409."""
 
     example = {"use": "flashback", "character": SOME_CHARACTER, "text": "I bribed the guard last night"}
 
@@ -78,8 +80,8 @@ def spend_astral_essence(game: Game, request: Astral) -> None:
         _require_pc(character)
     elif request.use in (AstralUse.DEJA_VU, AstralUse.NEAR_DEATH):
         raise Malformed("character", say("use_needs_a_character", use=request.use))
-    if request.cascade and request.use is not AstralUse.DEJA_VU:
-        raise Malformed("cascade", say("only_deja_vu_cascades"))
+    if (request.cascade or request.undoes) and request.use is not AstralUse.DEJA_VU:
+        raise Malformed("cascade" if request.cascade else "undoes", say("only_deja_vu_cascades"))
     if character and request.use is AstralUse.NEAR_DEATH and (offered := game.decisions.open(NearDeath, character)):
         # As the answer to the offer, it belongs to the roll that Wounded, and is taken back with it.
         offered[-1].answer(Choice(NearDeath.kind, text=request.text))
@@ -89,7 +91,7 @@ def spend_astral_essence(game: Game, request: Astral) -> None:
     if request.use is AstralUse.FLASHBACK:
         game.ask(Flashback(text=request.text), character)
     elif character and request.use is AstralUse.DEJA_VU:
-        _deja_vu(game, character, cascade=bool(request.cascade))
+        _deja_vu(game, character, request)
     elif character and request.use is AstralUse.NEAR_DEATH and character.fresh_wounds:
         cancel_wound(game, character)
     elif character and request.use is AstralUse.NEAR_DEATH:
@@ -97,13 +99,18 @@ def spend_astral_essence(game: Game, request: Astral) -> None:
     withdraw_unaffordable(game)
 
 
-def _deja_vu(game: Game, character: Character, *, cascade: bool) -> None:
+def _deja_vu(game: Game, character: Character, request: Astral) -> None:
     if game.revision < 2:
         # It took any roll, of any cycle, and never direct damage.
         game.rolls.take_back_latest(character)
         game.record(facts.RollNeverHappened(character))
     elif not second_chance.take_back_latest(
-        game, character, since=end_cycle.name, commands=[damage.name], cascade=cascade
+        game,
+        character,
+        since=end_cycle.name,
+        commands=[damage.name],
+        cascade=bool(request.cascade),
+        undoes=request.undoes,
     ):
         raise Illegal("no_roll", say("nothing_to_relive", character=character))
 

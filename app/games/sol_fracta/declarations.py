@@ -52,12 +52,12 @@ class Withdrawal(Model):
     example = {"actor": SOME_CHARACTER}
 
 
-@command("POST encounters/{encounter_id}/declare", no_preview=True, in_the_open=True)
+@command("POST encounters/{encounter_id}/declare", no_preview=True, preview=True, in_the_open=True)
 def declare(game: Game, request: Declaration) -> None:
     """Declare an action for the next exchange
 
     Nothing is rolled or spent until the GM resolves. Declaring again replaces it, and keeps the GM's judgments
-    if the command and the target are the same.
+    if the command and the target are the same. The preview is of the roll, were the exchange to resolve now.
     """
     encounter = roster.in_path(game)
     actor = game.actor(request.actor)
@@ -80,6 +80,11 @@ def declare(game: Game, request: Declaration) -> None:
     )
     # Before, declaring again lost the GM's judgments.
     carried = judging.carry_over(game, encounter.declared.get(actor.id), declared, actor) if game.revision >= 2 else []
+    if game.is_preview:
+        action, procedure, targets = prepare(game, declared, actor, {})
+        # A roll that is still open does not stand in the way of declaring.
+        game.roll(procedure, action, actor, targets, owed=True)
+        return
     # It must be a legal action now, and cost nothing yet.
     with game.rehearsal(*filter(None, (actor, target))):
         prepare(game, declared, actor, {})

@@ -35,6 +35,8 @@ class Gear(Listed):
     vehicle: Flag | None = None
     """Whether it is a vehicle or part of one, whose scale goes on to D12 and D20."""
 
+    owner_edits = ("worn",)
+
     @model_validator(mode="after")
     def _check_kind(self) -> Self:
         only_for = {"damage_dice": GearKind.WEAPON, "bypassable": GearKind.ARMOR}

@@ -134,11 +134,6 @@ class Character(Sheet, sdk.Character):
         """What is only carried is left out."""
         return [item for item in self.gear if item.kind is kind and item.nd and item.worn is not False]
 
-    def owner_may_change(self, field: str, before: Self) -> bool:
-        """An owner may put armor or a shield on, or take it off."""
-        now, was = ([item.model_dump(exclude={"worn"}) for item in of.gear] for of in (self, before))
-        return field == "gear" and now == was
-
     def resources(self) -> list[Gauge]:
         return super().resources() + counters.gauges(self.counters)
 

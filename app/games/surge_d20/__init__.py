@@ -104,6 +104,7 @@ RULESET = Ruleset(
     ),
     outcomes=list(Outcome),
     statuses=[*Status, UNAPPROVED],
+    out_statuses=(Status.DEAD, Status.DEFEATED),
     after_edit=pools.after_edit,
     after_joining=roster.after_joining,
     after_leaving=turns.after_leaving,

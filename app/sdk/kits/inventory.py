@@ -170,6 +170,7 @@ def give_command(*equipment: Equipment) -> Command:
 
     model = create_model("Gift", __base__=Gift, **fields)
     model.kinds = (*equipment, _INVENTORY)
+    model.gm_fields = [kind.granted_as for kind in model.kinds]
 
     @command("POST resources/give", request=model)
     def give(game: AnyGame, request: Gift) -> None:

@@ -55,7 +55,7 @@ def create(visit: Visit, key: str | None, request: NewWebhook, *, allow_private:
         return _reply(hook, 201, Location=f"/v1/campaigns/{hook.campaign_id}/webhooks/{hook.id}")
 
     sent = request.model_dump(mode="json", exclude_defaults=True)
-    return once(visit, key, ["create_webhook", sent], add, secret=secret)
+    return once(visit, key, ["create_webhook", sent], add, lambda: {"secret": secret})
 
 
 def edit(visit: Visit, key: str | None, id: str, request: WebhookEdit, versions: frozenset[str] | None) -> Reply:

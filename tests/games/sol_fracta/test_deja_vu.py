@@ -250,3 +250,23 @@ def test_a_request_that_it_brings_back_waits_for_whoever_plays_the_character_now
     assert [decision["waits_for"] for decision in table.listed("decision")] == [heir]
     assert table.audit().complete
     assert table.audit(heir).sound
+
+
+def test_it_takes_back_only_what_its_preview_showed(table):
+    table.hurt(table.bo, 1)
+    shown = [entry["seq"] for entry in preview(table, cascade=True)["takes_back"]]
+    later = table.do("restore", character=table.bo, amount=1)["seq"]
+    refused = refusal(table, cascade=True, undoes=shown)
+    assert (refused.code, refused.extras["entries"]) == ("changed_since", [later])
+    deja_vu(table, cascade=True, undoes=[*shown, later])
+    assert b'"undoes"' not in table.export().splitlines()[-2]
+    assert table.audit(table.ana).sound
+
+
+def test_an_entry_that_the_player_cannot_see_does_not_count_as_a_change(table):
+    table.hurt(table.bo, 5)
+    shown = [entry["seq"] for entry in preview(table, cascade=True)["takes_back"]]
+    table.heal(table.pc("Di", owner=None), table.bo, [1], visibility="gm", has_resource=True)
+    assert len(preview(table, by=table.gm, cascade=True)["takes_back"]) > len(shown)
+    deja_vu(table, cascade=True, undoes=shown)
+    assert table.ev(table.bo) == 10

@@ -25,6 +25,7 @@ class EndTurn(Model):
     group: Flag = False
     """For the GM: also end the turns of the NPCs who follow on the same count."""
 
+    gm_fields = ("force", "group")
     example = {"turn": "turn_5c1d0a7be342"}
 
 
