@@ -28,7 +28,7 @@ READ_BYTES = 16 * WORK_BYTES
 _METER = "rollbook.meter"
 _IN_CAMPAIGN = re.compile("/v1/campaigns/(?!import$)([^/]+)")
 # Probes, and the table page's files: a table behind one address loads them all at once.
-_UNCOUNTED = re.compile(r"/(healthz|readyz|page/[\w.-]+)?")
+_UNCOUNTED = re.compile(r"/(healthz|readyz|page(/[\w.-]+){1,2})?")
 
 
 class Buckets:

@@ -1,10 +1,12 @@
 // Chooses between the lobby and a table, by the address's fragment.
-import { explain, fill, h } from "./dom.mjs";
-import { lobby } from "./lobby.mjs";
-import { keepSeat, seats } from "./memory.mjs";
-import { ask, seatAt, seatLink } from "./server.mjs";
-import { Table } from "./table.mjs";
-import { tableView } from "./table-view.mjs";
+import { lobby } from "./manage/lobby.mjs";
+import { tableView } from "./play/table-view.mjs";
+import { keepSeat, seats } from "./table/memory.mjs";
+import { ask, seatAt, seatLink } from "./table/server.mjs";
+import { Table } from "./table/table.mjs";
+import { fill, h } from "./ui/dom.mjs";
+import { guardPresses } from "./ui/presses.mjs";
+import { explain } from "./ui/problems.mjs";
 
 const app = document.querySelector("#app");
 let visit;
@@ -46,5 +48,6 @@ async function route() {
   fill(app, lobby(notice));
 }
 
+guardPresses();
 addEventListener("hashchange", route);
 route();

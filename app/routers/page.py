@@ -31,8 +31,8 @@ router = APIRouter(route_class=Route, include_in_schema=False)
 def _files() -> dict[str, Path]:
     """A request only picks from these, and so never makes a path."""
     shared = (path for pattern in _SHARED for path in _FOLDER.parents[1].glob(pattern))
-    paths = [*shared, *_FOLDER.iterdir()]
-    return {path.name: path for path in paths if path.suffix in _MEDIA_TYPES}
+    own = {path.relative_to(_FOLDER).as_posix(): path for path in _FOLDER.rglob("*") if path.suffix in _MEDIA_TYPES}
+    return {path.name: path for path in shared} | own
 
 
 @router.get("/")
@@ -46,3 +46,8 @@ async def page_file(name: str) -> FileResponse:
     if path is None:
         raise NotFound("There is no such file.")
     return FileResponse(path, media_type=_MEDIA_TYPES[path.suffix], headers=_HEADERS)
+
+
+@router.get("/page/{folder}/{name}")
+async def page_file_in_folder(folder: str, name: str) -> FileResponse:
+    return await page_file(f"{folder}/{name}")

@@ -1,4 +1,5 @@
 import re
+from urllib.parse import urljoin
 
 import pytest
 
@@ -20,13 +21,13 @@ def test_the_page_and_all_that_it_loads_are_served_strictly_and_past_the_rate_li
             assert response.headers["x-content-type-options"] == "nosniff"
             policy = response.headers["content-security-policy"]
             assert policy.startswith("default-src 'none'; script-src 'self'; style-src 'self';")
-            named = re.findall(r'(?:="page|^import .* from "\.)/([\w.-]+)"', response.text, re.MULTILINE)
-            paths += {f"/page/{name}" for name in named} - set(paths)
+            named = re.findall(r'(?:="(?=page/)|^import .* from ")([\w./-]+)"', response.text, re.MULTILINE)
+            paths += {urljoin(path, name) for name in named} - set(paths)
         assert {"/page/verify.mjs", "/page/rollbook.mjs", "/page/rollbook-proofs.mjs", "/page/base.css"} < set(paths)
         assert http.get("/v1/games").status_code == 200
 
 
-@pytest.mark.parametrize("name", ["missing.mjs", "..%2Fmain.py", "%2E%2E", "..%5Cmain.py", "page.mjs"])
+@pytest.mark.parametrize("name", ["missing.mjs", "..%2Fmain.py", "%2E%2E", "..%5Cmain.py", "page.mjs", "ui", "ui/missing.mjs", "%2E%2E/main.py"])
 def test_no_other_file_is_served(server, name):
     assert server.http.get(f"/page/{name}").status_code == 404
 

@@ -1,7 +1,8 @@
 // Who acts, what they do, and that command's form.
-import { commandForm, propertiesOf } from "./command-form.mjs";
-import { card, fill, h, labelled, option } from "./dom.mjs";
-import { redraw } from "./redraw.mjs";
+import { commandForm } from "../forms/command-form.mjs";
+import { propertiesOf } from "../forms/schemas.mjs";
+import { card, fill, h, labelled, option } from "../ui/dom.mjs";
+import { redraw } from "../ui/redraw.mjs";
 
 const GMS_OWN = ["gm_only", "gm_judgment"];
 const actorField = (command) => ["actor", "source", "character", "from"].find((name) => name in propertiesOf(command));

@@ -1,7 +1,9 @@
 // Who is at the table, and the links that seat them.
-import { button, dialog, fill, form, h, labelled, option, tag, words } from "./dom.mjs";
-import { openEdit } from "./edits.mjs";
-import { inviteLink } from "./server.mjs";
+import { openEdit } from "../forms/edits.mjs";
+import { inviteLink } from "../table/server.mjs";
+import { button, form } from "../ui/controls.mjs";
+import { dialog } from "../ui/dialogs.mjs";
+import { fill, h, labelled, option, tag } from "../ui/dom.mjs";
 
 function showLink(table, name, token) {
   const value = inviteLink({ campaign: table.seat.campaign, token });
@@ -54,7 +56,7 @@ function memberRow(table, member, close) {
   const actions = member.id === table.me.id
     ? action("My link", () => showLink(table, member.name, table.seat.token))
     : table.isGm && [action("Edit", edit), action("New link", rotate), action("Revoke", revoke)];
-  return h("li.chips", h("span.chips.grow", h("strong", member.name), tag(words(member.role))), actions);
+  return h("li.chips", h("span.chips.grow", h("strong", member.name), tag(String(member.role))), actions);
 }
 
 export function openMembers(table) {

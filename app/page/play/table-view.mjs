@@ -1,13 +1,14 @@
 // The table's frame: three columns on a wide screen, and one at a time on a phone.
+import { historyBanner, openAudit } from "../manage/audit.mjs";
+import { openMembers } from "../manage/members.mjs";
+import { button } from "../ui/controls.mjs";
+import { fill, h } from "../ui/dom.mjs";
 import { actionCard } from "./action.mjs";
-import { historyBanner, openAudit } from "./audit.mjs";
 import { charactersCard } from "./characters.mjs";
 import { decisionsCard } from "./decisions.mjs";
-import { button, fill, h } from "./dom.mjs";
 import { encountersCard } from "./encounters.mjs";
 import { gmCard } from "./gm.mjs";
 import { logCard } from "./log.mjs";
-import { openMembers } from "./members.mjs";
 
 export function tableView(table) {
   const live = h("span.live", { role: "status" }, "Connecting");

@@ -1,5 +1,5 @@
 // The mark beside a roll whose dice this tab asked for.
-import { h, tag } from "./dom.mjs";
+import { h, tag } from "../ui/dom.mjs";
 
 const WHY_UNCHECKED = {
   no_web_crypto: "Proving dice needs HTTPS.",

@@ -1,7 +1,9 @@
 // Each encounter under way: its turn order, its effects, and the commands that move it on.
-import { openCommand, propertiesOf, turnField } from "./command-form.mjs";
-import { button, card, fill, h, tag, words } from "./dom.mjs";
-import { redraw } from "./redraw.mjs";
+import { openCommand } from "../forms/command-form.mjs";
+import { propertiesOf, turnField } from "../forms/schemas.mjs";
+import { button } from "../ui/controls.mjs";
+import { card, fill, h, tag } from "../ui/dom.mjs";
+import { redraw } from "../ui/redraw.mjs";
 
 function controls(table, encounter) {
   const ids = { encounter: encounter.id };
@@ -43,11 +45,11 @@ function encounterRow(table, encounter) {
   const place = ({ character, initiative, exact_initiative, statuses }) =>
     h("li.chips", { "aria-current": character === current },
       isRanked && h("b.count", exact_initiative ?? initiative), h("strong.grow", table.character(character)?.name),
-      statuses.map((held) => tag(words(held))),
+      statuses.map((held) => tag(String(held))),
       effects.filter(({ target }) => target === character)
         .map((effect) => tag([effect.name, effect.detail].filter(Boolean).join(": "), "accent")));
   return h("li.stack",
-    h("div.chips", h("h3", name), tag(round ? `Round ${round}` : words(status), "accent"), h("small", detail)),
+    h("div.chips", h("h3", name), tag(round ? `Round ${round}` : String(status), "accent"), h("small", detail)),
     h("ol.order", participants.map(place)), controls(table, encounter));
 }
 

@@ -1,8 +1,10 @@
 // The open decisions: buttons for the caller's, and a line for each of the others.
-import { costText } from "./charts.mjs";
-import { openCommand, propertiesOf } from "./command-form.mjs";
-import { button, card, form, h } from "./dom.mjs";
-import { redraw } from "./redraw.mjs";
+import { openCommand } from "../forms/command-form.mjs";
+import { costText } from "../forms/odds.mjs";
+import { propertiesOf } from "../forms/schemas.mjs";
+import { button, form } from "../ui/controls.mjs";
+import { card, h } from "../ui/dom.mjs";
+import { redraw } from "../ui/redraw.mjs";
 
 // Its fields are those of the roll that is asked for, and go together under `judgments`.
 function judge(table, decision, option, title) {

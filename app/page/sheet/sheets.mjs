@@ -1,16 +1,18 @@
 // The dialogs that show, make, edit and remove a character.
-import { commandForm } from "./command-form.mjs";
-import { button, dialog, fill, form, h, labelled, option, words } from "./dom.mjs";
-import { openEdit } from "./edits.mjs";
+import { commandForm } from "../forms/command-form.mjs";
+import { openEdit } from "../forms/edits.mjs";
+import { button, form } from "../ui/controls.mjs";
+import { dialog } from "../ui/dialogs.mjs";
+import { fill, h, labelled, option } from "../ui/dom.mjs";
 
 const notTheirs = (table) => (table.isGm ? [] : ["kind", "owner", "visibility", "notes"]);
 
 function described(value) {
   if (typeof value === "boolean") return value ? "Yes" : "No";
-  if (typeof value === "string") return /^[a-z_]+$/.test(value) ? words(value) : value;
+  if (typeof value === "string") return /^[a-z_]+$/.test(value) ? String(value) : value;
   if (typeof value !== "object") return String(value);
   if (Array.isArray(value)) return value.map((item) => item.name ?? described(item)).join(", ");
-  return Object.entries(value).map(([key, held]) => `${words(key)}\u00a0${described(held)}`).join(", ");
+  return Object.entries(value).map(([key, held]) => `${String(key)}\u00a0${described(held)}`).join(", ");
 }
 
 function edit(table, id) {
@@ -25,7 +27,7 @@ function edit(table, id) {
 
 export function openSheet(table, id) {
   const character = table.character(id);
-  const lines = Object.entries(character.sheet).map(([name, value]) => [words(name), described(value)]);
+  const lines = Object.entries(character.sheet).map(([name, value]) => [String(name), described(value)]);
   lines.push(["GM's notes", character.notes], ["Journal", character.journal]);
   const remove = () => dialog(`Remove ${character.name}?`, (close) =>
     form("Remove", () => table.run(table.command("remove_character"), undefined, { character: id }).then(close),

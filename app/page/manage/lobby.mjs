@@ -1,8 +1,11 @@
 // The first screen: this browser's tables, and a new campaign.
-import { button, card, dialog, explain, fill, form, h, labelled } from "./dom.mjs";
-import { forgetSeat, keepSeat, seats } from "./memory.mjs";
-import { createCampaign } from "./rollbook-client.mjs";
-import { ROOT, ask, below, commandNamed, seatAt, seatLink } from "./server.mjs";
+import { createCampaign } from "../rollbook-client.mjs";
+import { forgetSeat, keepSeat, seats } from "../table/memory.mjs";
+import { ROOT, ask, below, commandNamed, seatAt, seatLink } from "../table/server.mjs";
+import { button, form } from "../ui/controls.mjs";
+import { dialog } from "../ui/dialogs.mjs";
+import { card, fill, h, labelled } from "../ui/dom.mjs";
+import { explain } from "../ui/problems.mjs";
 
 function seatRow(seat) {
   const forget = () =>

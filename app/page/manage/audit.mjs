@@ -1,7 +1,10 @@
 // Verifies the log in this browser, and warns when its history has changed.
-import { columns } from "./charts.mjs";
-import { button, dialog, explain, fill, h } from "./dom.mjs";
-import { verify } from "./verify.mjs";
+import { columns } from "../ui/charts.mjs";
+import { button } from "../ui/controls.mjs";
+import { dialog } from "../ui/dialogs.mjs";
+import { fill, h } from "../ui/dom.mjs";
+import { explain } from "../ui/problems.mjs";
+import { verify } from "../verify.mjs";
 
 // A die of a million sides has no useful histogram.
 const MOST_SIDES = 1000;

@@ -1,7 +1,8 @@
 // The table's resources, and each character's bars, statuses, effects and gear.
-import { button, card, fill, h, tag, words } from "./dom.mjs";
-import { redraw } from "./redraw.mjs";
-import { openNewCharacter, openSheet } from "./sheets.mjs";
+import { openNewCharacter, openSheet } from "../sheet/sheets.mjs";
+import { button } from "../ui/controls.mjs";
+import { card, fill, h, tag } from "../ui/dom.mjs";
+import { redraw } from "../ui/redraw.mjs";
 
 function resource({ label, current, max }) {
   if (max === undefined) return h("div.counter", h("span", label), h("b", current));
@@ -31,7 +32,7 @@ function characterRow(table, { id, name, kind, visibility, statuses, resources, 
   return h("li.character",
     h("div.row",
       h("div.chips.grow", h("h3", name), kind === "npc" && tag(visibility === "hidden" ? "Hidden NPC" : "NPC"),
-        player && tag(player, "accent"), statuses.map((status) => tag(words(status), "bad"))),
+        player && tag(player, "accent"), statuses.map((status) => tag(String(status), "bad"))),
       sheetButton),
     resourceList(resources),
     effects.length > 0 && h("ul.items", effects.map((effect) => effectRow(table, effect))),

@@ -1,7 +1,8 @@
 // The GM's commands that belong to no encounter, roll or member.
-import { openCommand } from "./command-form.mjs";
-import { button, h } from "./dom.mjs";
-import { openEdit } from "./edits.mjs";
+import { openCommand } from "../forms/command-form.mjs";
+import { openEdit } from "../forms/edits.mjs";
+import { button } from "../ui/controls.mjs";
+import { h } from "../ui/dom.mjs";
 
 // These have better places on the page.
 const ELSEWHERE = ["add_member", "undo", "create_encounter", "import_characters"];

@@ -1,7 +1,11 @@
 // The log, newest first, with each roll's dice and steps.
-import { button, card, dialog, explain, form, h, signed, tag, toast, words } from "./dom.mjs";
+import { button, form } from "../ui/controls.mjs";
+import { dialog } from "../ui/dialogs.mjs";
+import { card, h, tag, toast } from "../ui/dom.mjs";
+import { signed } from "../ui/language.mjs";
+import { explain } from "../ui/problems.mjs";
+import { redraw } from "../ui/redraw.mjs";
 import { proofTag } from "./proof.mjs";
-import { redraw } from "./redraw.mjs";
 
 const PAGE = 40;
 const FINAL = [
@@ -10,7 +14,7 @@ const FINAL = [
 ];
 
 function die({ purpose, sides, face, value = face, kept, source }, named) {
-  const text = `${words(purpose)} d${sides}: ${value}${kept ? "" : ", dropped"}${source === "physical" ? ", by hand" : ""}`;
+  const text = `${String(purpose)} d${sides}: ${value}${kept ? "" : ", dropped"}${source === "physical" ? ", by hand" : ""}`;
   return h(kept ? "span.die" : "span.die.dropped", { role: "img", title: text, "aria-label": text },
     h("b", value), h("small", `d${sides}${source === "physical" ? "*" : ""}`, named && ` ${purpose.replaceAll("_", " ")}`));
 }
@@ -24,8 +28,8 @@ function rollView(table, roll, actor) {
   ].filter(Boolean).join(" · ");
   return h("div.roll",
     h("div.chips", dice.map((one) => die(one, one.purpose !== dice[0].purpose)),
-      actor && h("strong", actor.name), outcome && tag(words(outcome), "outcome"),
-      status !== "resolved" && tag(words(status)), visibility !== "public" && tag("Hidden"), proofTag(table, roll)),
+      actor && h("strong", actor.name), outcome && tag(String(outcome), "outcome"),
+      status !== "resolved" && tag(String(status)), visibility !== "public" && tag("Hidden"), proofTag(table, roll)),
     steps.length > 0 && h("details", h("summary", sum || "Steps"), h("ol.steps", steps.map(({ text }) => h("li", text)))));
 }
 

@@ -1,0 +1,15 @@
+// Reads the JSON Schemas of a game's commands.
+
+export const refersTo = (schema) => schema?.["x-refers-to"];
+export const propertiesOf = (command) => command.request_schema.properties ?? {};
+export const requiredOf = (command) => command.request_schema.required ?? [];
+export const turnField = (command) => Object.keys(propertiesOf(command)).find((name) => refersTo(propertiesOf(command)[name]) === "turn");
+
+/** A schema with its `$ref` followed. `definition` is the name that it referred to. */
+export function resolved(schema, defs) {
+  const definition = schema.$ref?.split("/").pop();
+  return { ...defs?.[definition], definition, ...schema };
+}
+
+/** The same command with other fields, or other required ones. */
+export const reshaped = (command, schema) => ({ ...command, request_schema: { ...command.request_schema, ...schema } });
