@@ -74,14 +74,15 @@ async def _unless_held(
 
 
 class Fixed:
-    """An answer that is the same for everyone, for as long as the server runs."""
+    """An answer that is the same for everyone who reads that language, for as long as the server runs."""
 
-    def __init__(self, doc: Doc) -> None:
-        self._body = compact(doc)
-        self._tag = tags.digest(self._body)
+    def __init__(self, doc: Doc, language: str) -> None:
+        self._body, self._language = compact(doc), language
+        self._tag = tags.digest(language + self._body)
 
     def answer(self, request: Request) -> Response:
         described = _etag(self._tag) | {"Cache-Control": "no-cache"}
+        described |= {"Content-Language": self._language, "Vary": "Accept-Language"}
         if headers.if_none_match(request) & {self._tag, "*"}:
             return Response(None, 304, described)
         return Response(self._body, 200, described, "application/json")

@@ -11,16 +11,19 @@ from app.engine.commands.rights import rights_of
 from app.engine.model.fields import Doc, name_key
 from app.engine.model.refusals import Malformed, NotFound
 from app.engine.model.views import View
+from app.engine.play.labelling import described, labels_of
 from app.engine.play.vocabulary import event_types
 from app.engine.rolls.rolling import procedures_of
 from app.engine.state.entities import default_house_rules
 from app.engine.state.ruleset import Command, Ruleset
+from app.http import headers
 from app.http.conditional import CONDITIONAL, PARAMETERS, RESPONSES, Fixed
 from app.http.dependencies import RollbookDep
 from app.http.openapi import standalone_schema
 from app.http.problems import documented
 from app.http.routing import Route
 from app.routers.paging import page_of
+from app.text.translator import Translator, core_wording
 
 
 class GameSummary(View):
@@ -28,6 +31,11 @@ class GameSummary(View):
     name: str
     description: str
     rules_version: int
+    labels: dict[str, str]
+    """Words for people, in the language of `Accept-Language`. In the list of games it has only `game.description`.
+    A game's own has `command.NAME`, `field.NAME`, `hint.NAME`, `value.DEF.VALUE`, `outcome.X`, `status.X`,
+    `purpose.X`, `resource.KEY`, `key.X` and `entry.TYPE`. Look first for `field.OWNER.NAME`, `hint.OWNER.NAME` and
+    `value.OWNER.NAME.VALUE`, where OWNER is a command or one of its `$defs`."""
 
 
 class GameCommand(View):
@@ -102,7 +110,11 @@ router = APIRouter(prefix="/v1/games", tags=["games"], route_class=Route, respon
 @router.get("", response_model=page_of(GameSummary), **CONDITIONAL)
 async def list_games(request: Request, rollbook: RollbookDep) -> Response:
     """The games that this server runs."""
-    return Fixed({"items": [_summary(rules).doc() for rules in rollbook.games.values()]}).answer(request)
+    language = core_wording().translator(headers.languages(request)).language
+    items = [
+        _summary(rules, described(rules, rules.wording.translator([language]))) for rules in rollbook.games.values()
+    ]
+    return Fixed({"items": [item.doc() for item in items]}, language).answer(request)
 
 
 @router.get(
@@ -114,18 +126,18 @@ def get_game(request: Request, rollbook: RollbookDep, game: str) -> Response:
     rules = next((rules for rules in games.values() if name_key(rules.id) == name_key(game)), None)
     if rules is None:
         raise NotFound(f"There is no such game. Known: {', '.join(games)}.")
-    return _described(rules).answer(request)
+    return _answer(rules, rules.wording.translator(headers.languages(request))).answer(request)
 
 
 @cache
-def _described(rules: Ruleset) -> Fixed:
-    return Fixed(_game(rules).doc())
+def _answer(rules: Ruleset, translator: Translator) -> Fixed:
+    return Fixed(describe(rules, translator).doc(), translator.language)
 
 
-def _game(rules: Ruleset) -> Game:
+def describe(rules: Ruleset, translator: Translator) -> Game:
     commands = commands_of(rules)
     return Game(
-        **dict(_summary(rules)),
+        **dict(_summary(rules, labels_of(rules, translator))),
         commands=[_command(rules, command) for command in commands.values() if command.creates != "campaign"],
         resources=_resources(rules),
         outcomes=list(rules.outcomes),
@@ -142,8 +154,10 @@ def _game(rules: Ruleset) -> Game:
     )
 
 
-def _summary(rules: Ruleset) -> GameSummary:
-    return GameSummary(id=rules.id, name=rules.name, description=rules.description, rules_version=rules.version)
+def _summary(rules: Ruleset, labels: dict[str, str]) -> GameSummary:
+    return GameSummary(
+        id=rules.id, name=rules.name, description=rules.description, rules_version=rules.version, labels=labels
+    )
 
 
 def _resources(rules: Ruleset) -> list[GameResource]:

@@ -16,6 +16,8 @@ from babel.messages.pofile import PoFileError, read_po
 ENGLISH = "en"
 # No log holds a refusal, so rewording one changes no wording version.
 _NEVER_LOGGED = "refusals.po"
+# Nor a label. Their keys are apart from the sentences', since `field.name` is also a term.
+_LABELS = "labels.po"
 # A sign or thousands for a number, a case for a phrase, or what goes between a list's items, which holds a space.
 _SPEC = re.compile(r"|[+,]|title|capital|joined|.*\s.*")
 
@@ -56,6 +58,7 @@ Sentences = Mapping[str, Sequence[Variant]]
 class Catalog:
     def __init__(self, folder: Traversable) -> None:
         self.languages: dict[str, dict[str, list[Variant]]] = {}
+        self.labels: dict[str, dict[str, str]] = {}
         self._logged: set[str] = set()
         for language in sorted(filter(lambda found: found.is_dir(), folder.iterdir()), key=lambda found: found.name):
             for file in sorted(language.iterdir(), key=lambda found: found.name):
@@ -67,6 +70,9 @@ class Catalog:
     def _read(self, language: str, file: Traversable) -> None:
         sentences = self.languages.setdefault(language, {})
         try:
+            if file.name == _LABELS:
+                self.labels[language] = {key: _text_of(variant) for key, variant in _variants(file)}
+                return
             for key, variant in _variants(file):
                 sentences.setdefault(key, []).append(variant)
                 # Whatever the file's order, a sentence with conditions is tried before the plain one.
@@ -87,10 +93,10 @@ class Catalog:
         """It changes by itself with any of those sentences, so that nobody can forget to raise it."""
         return _digest(self.fingerprints)
 
-    def texts(self, term: str) -> Iterator[str]:
-        """How a term reads, in each language that has an entry for it."""
-        for sentences in self.languages.values():
-            yield from ("".join(piece.text for piece in variant.forms[0]) for variant in sentences.get(term, ()))
+    def texts(self, term: str, language: str | None = None) -> Iterator[str]:
+        """How a term reads in that language, or else in each that has an entry for it."""
+        for sentences in [self.languages.get(language, {})] if language else self.languages.values():
+            yield from map(_text_of, sentences.get(term, ()))
 
     def still_has(self, version: str) -> bool:
         """Whether every sentence of that wording version is here, unchanged."""
@@ -137,6 +143,10 @@ def _variants(file: Traversable) -> Iterator[tuple[str, Variant]]:
         wants, equal = needs | {field for field, _, _ in stated}, [(field, to) for field, sign, to in stated if sign]
         source = "\n".join([entry.context or "", counted or "", *texts])
         yield key, Variant(forms, needs, wants, shuns, equal, bool(clauses), counted, plural, source)
+
+
+def _text_of(variant: Variant) -> str:
+    return "".join(piece.text for piece in variant.forms[0])
 
 
 def _digest(texts: Sequence[str]) -> str:

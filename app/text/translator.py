@@ -10,6 +10,7 @@ from functools import cache
 from typing import Any
 
 from app.text.catalog import ENGLISH, Catalog, Piece, Sentences, Variant, catalog_in
+from app.text.labels import Labels
 
 Words = Any
 
@@ -34,8 +35,10 @@ def is_words(value: Any) -> bool:
 class Translator:
     """One language, for one game."""
 
-    def __init__(self, language: str, sentences: Sentences, fallback: "Translator | None" = None) -> None:
-        self.language = language
+    def __init__(
+        self, language: str, sentences: Sentences, labels: Labels, fallback: "Translator | None" = None
+    ) -> None:
+        self.language, self.labels = language, labels
         self._sentences, self._fallback = sentences, fallback
         # English is rendered on every write, and most keys have one sentence, many of them with no value.
         sole = {key: found[0] for key, found in sentences.items() if len(found) == 1 and not found[0].is_conditional}
@@ -48,7 +51,7 @@ class Translator:
 
     def strict(self) -> "Translator":
         """One that raises `MissingWords` where this one would make do."""
-        return _Strict(self.language, self._sentences)
+        return _Strict(self.language, self._sentences, self.labels)
 
     def knows(self, key: str) -> bool:
         return key in self._sentences
@@ -145,10 +148,12 @@ class Wording:
         core = catalog_in("app")
         self._catalogs = [game, core] if game else [core]
         spoken = game.languages if game else core.languages if core_only else ()
-        self.english = Translator(ENGLISH, self._sentences(ENGLISH))
+        self.english = Translator(ENGLISH, self._sentences(ENGLISH), Labels(ENGLISH, self._catalogs))
         others = [language for language in core.languages if language in spoken and language != ENGLISH]
         self.translators = {ENGLISH: self.english}
-        self.translators |= {code: Translator(code, self._sentences(code), self.english) for code in others}
+        for code in others:
+            labels = Labels(code, self._catalogs, self.english.labels)
+            self.translators[code] = Translator(code, self._sentences(code), labels, self.english)
         self.version = ".".join(catalog.version for catalog in reversed(self._catalogs))
 
     def _sentences(self, language: str) -> Sentences:

@@ -69,6 +69,11 @@ class SheetList(NamedTuple):
         return character, items, places.get(name_key(run.item)) if len(run.item) <= 100 else None
 
 
+def list_edited_by(command: Command) -> SheetList | None:
+    listed = getattr(command.handler, "__self__", None)
+    return listed if isinstance(listed, SheetList) else None
+
+
 def item_commands(rules: Ruleset) -> Iterator[Command]:
     taken = {name for command in rules.commands for name in (command.name, command.path)}
     for listed in _lists_of(rules.sheet):

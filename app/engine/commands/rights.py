@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from app.engine.commands.characters import create_character, edit_character
 from app.engine.commands.editing import GM_FIELDS, Right, owners_fields_of, right_to_edit
-from app.engine.commands.items import SheetList
+from app.engine.commands.items import SheetList, list_edited_by
 from app.engine.commands.sheets import editable_fields
 from app.engine.state.ruleset import Command, Ruleset
 
@@ -25,7 +25,7 @@ def rights_of(rules: Ruleset, command: Command) -> Rights:
         return Rights([*GM_FIELDS, *rules.character.granted_by_gm])
     if command.name == edit_character.name:
         return _of_a_sheet(rules)
-    if isinstance(listed := getattr(command.handler, "__self__", None), SheetList):
+    if listed := list_edited_by(command):
         return _of_an_item(rules, listed, command)
     request = command.request
     return Rights(request.gm_fields, [*request.judgments, *request.judged_by_handler])
