@@ -21,6 +21,7 @@ PINNED = {
     "audit/golden/freeform-v2.jsonl.gz": {"gm": 712, "player": 398},
     "audit/golden/sol-fracta-v1.jsonl.gz": {"gm": 703, "player": 297},
     "audit/golden/sol-fracta-v3.jsonl.gz": {"gm": 971, "player": 674},
+    "audit/golden/sol-fracta-v4.jsonl.gz": {"gm": 882, "player": 586},
     "audit/golden/surge-d20-v1.jsonl.gz": {"gm": 991, "player": 327},
     "audit/golden/surge-d20-v3.jsonl.gz": {"gm": 748, "player": 501},
     "releases/0.1.0/sol-fracta.jsonl.gz": {"gm": 118, "player": 58},

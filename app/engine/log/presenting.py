@@ -16,7 +16,7 @@ _LISTS: dict[str, dict[str, str]] = {
     "roll": {"steps": "line", "modifiers": "line", "decisions": "decision"},
     "decision": {"options": "option"},
     "character": {"items": "line", "resources": "resource", "effects": "line"},
-    "encounter": {"effects": "line"},
+    "encounter": {"effects": "line", "pairs": "line"},
     "table": {"resources": "resource"},
     "option": {},
     "line": {},

@@ -138,6 +138,12 @@ class Participant(View):
     """What holds for it in this encounter, such as an action spent."""
 
 
+class Pair(View):
+    characters: list[str]
+    """Two participants."""
+    detail: str
+
+
 class Encounter(View):
     id: str
     version: int
@@ -154,6 +160,8 @@ class Encounter(View):
     """The character whose turn it is."""
     participants: list[Participant]
     effects: list[Effect]
+    pairs: list[Pair] | None = None
+    """What holds between two participants, such as their range. Absent when nothing does."""
 
 
 class Cost(View):
@@ -187,6 +195,8 @@ class Option(View):
     """The fields that the answer must hold."""
     accepts: list[str]
     """The fields that the answer may hold besides."""
+    item_of: str | None = None
+    """Whose `item` the answer names, unless it also names a `character`. If absent, the decision's character's."""
     dice_needed: list[DiceNeeded]
     """On a roll with physical dice, those to throw next. Without their faces, the server rolls them."""
 

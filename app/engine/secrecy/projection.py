@@ -160,6 +160,11 @@ def _encounter_doc(encounter: Encounter, unread: set[str], read: Reading) -> Doc
         for p in scene.participants
     ]
     effects = [effect_line(effect, read.field) for effect in scene.effects]
+    pairs = [
+        {"characters": list(pair.characters)} | detail
+        for pair in scene.pairs
+        if all(id in encounter.cast for id in pair.characters) and (detail := read.field("detail", pair.detail))
+    ]
     return _present(
         id=encounter.id,
         name=encounter.name,
@@ -170,6 +175,7 @@ def _encounter_doc(encounter: Encounter, unread: set[str], read: Reading) -> Doc
         current=scene.current,
         participants=participants,
         effects=effects,
+        pairs=pairs or None,
     )
 
 
@@ -202,11 +208,16 @@ def decision_record(run: Run, decision: Decision) -> Record:
     full = doc(Reading(english, for_gm=True), rulings, with_roll=True) | full_extra | {"state": decision.doc()}
     if audience == GM:
         return Record(key, full, None, GM)
-    theirs = [offer for offer in ask.offers if offer.suggestion or not decision.for_gm]
+    theirs = [_naming_no_hidden(run, offer) for offer in ask.offers if offer.suggestion or not decision.for_gm]
     shown = doc(Reading(english, for_gm=False), theirs, with_roll=saw_the_roll) | shown_extra
     if saw_the_roll and not decision.secret and full_extra == shown_extra:
         shown["state"] = full["state"]
     return Record(key, full, shown, audience)
+
+
+def _naming_no_hidden(run: Run, offer: Offer) -> Offer:
+    owner = run.characters.get(offer.item_of) if offer.item_of else None
+    return offer._replace(item_of=None) if owner and owner.is_hidden else offer
 
 
 def _option(offer: Offer, read: Reading, physical: bool, with_outcome: bool) -> Doc:
@@ -220,6 +231,7 @@ def _option(offer: Offer, read: Reading, physical: bool, with_outcome: bool) -> 
         warnings=[read.english.text(warning) for warning in warnings],
         needs=list(offer.needs),
         accepts=[*offer.accepts, *(["dice"] if dice else [])],
+        item_of=offer.item_of,
         dice_needed=[need.doc() for need in dice],
         words=words,
     )

@@ -271,6 +271,13 @@ def _like(text: Text, phrase: Phrase) -> Text:
     return str(phrase) if isinstance(text, str) else phrase
 
 
+class Pair(NamedTuple):
+    """What holds between two participants."""
+
+    characters: Sequence[str]
+    detail: Text
+
+
 class Scene(NamedTuple):
     """A game's account of an encounter, in neutral terms."""
 
@@ -280,6 +287,7 @@ class Scene(NamedTuple):
     round: int | None = None
     turn: str | None = None
     current: str | None = None
+    pairs: Sequence[Pair] = ()
 
 
 class Encounter(Model, Named):

@@ -30,6 +30,8 @@ class Offer(NamedTuple):
     useful: bool = True
     # On a decision that is the GM's: the character's player may choose this, and it stays open.
     suggestion: bool = False
+    # The character whose `item` the answer names.
+    item_of: str | None = None
 
 
 class Ask(NamedTuple):

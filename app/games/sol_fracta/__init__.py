@@ -75,6 +75,9 @@ RULESET = Ruleset(
     rulings=RULINGS,
     demo=SCENE,
     samples=SAMPLES,
-    revisions={2: "Names match without accents. Déjà vu, Near-Death and declaring again follow new rulings."},
+    revisions={
+        2: "Names match without accents. Déjà vu, Near-Death and declaring again follow new rulings.",
+        3: "An encounter lists the ranges of its pairs, and a consequence says whose gear it wears down.",
+    },
     text=__name__,
 )

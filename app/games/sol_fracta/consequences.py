@@ -67,10 +67,15 @@ class Consequence(Question):
 
     def ask(self, game: Game, character: Character) -> Ask:
         owed_for = self._owed_for(game, character)
-        return Ask(say("consequence_prompt", owed_for=owed_for, suggestion=self.suggestion), _OFFERS)
+        hit = self._hit(game, character).id if game.revision >= 3 else None
+        offers = [offer._replace(item_of=hit) if "item" in offer.needs else offer for offer in _OFFERS]
+        return Ask(say("consequence_prompt", owed_for=owed_for, suggestion=self.suggestion), offers)
 
     def is_owed_by(self, character: str, whose: str | None) -> bool:
         return character in (whose, self.victim)
+
+    def _hit(self, game: Game, character: Character) -> Character:
+        return (game.characters.get(self.victim) if self.victim else None) or character
 
     def _owed_for(self, game: Game, character: Character) -> Phrase:
         victim = game.characters.get(self.victim) if self.victim else None
@@ -83,8 +88,7 @@ class Consequence(Question):
         elif choice.option == ACCEPT:
             game.record(facts.ConsequenceWaived(self._owed_for(game, character)))
         else:
-            default = game.characters.get(self.victim) if self.victim else None
-            victim = game.character(choice.character) if choice.character else default or character
+            victim = game.character(choice.character) if choice.character else self._hit(game, character)
             _befall(game, ConsequenceKind(choice.option), victim, choice)
 
 

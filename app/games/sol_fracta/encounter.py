@@ -12,6 +12,8 @@ from app.sdk.kits import roster
 class PairRange(Model):
     between: list[str]
     range: Zone
+    # Whether the encounter's `pairs` has it. Before revision 3 it had none.
+    listed: bool | None = None
 
 
 class Declared(Model):
@@ -45,7 +47,8 @@ class Encounter(roster.Encounter):
             for id in sorted(self.cast)
         ]
         detail = say("range_detail", range=self.range) if self.range else None
-        return roster.Scene(participants, detail=detail, round=self.exchange)
+        pairs = [roster.Pair(p.between, say("range_detail", range=p.range)) for p in self.pair_ranges if p.listed]
+        return roster.Scene(participants, detail=detail, round=self.exchange, pairs=pairs)
 
     def without(self, hidden: Collection[str]) -> Self:
         known = super().without(hidden)

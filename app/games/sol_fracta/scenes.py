@@ -94,7 +94,7 @@ def set_range(game: Game, request: NewRange) -> None:
     pair = sorted([one.id, other.id])
     encounter.pair_ranges = [kept for kept in encounter.pair_ranges if kept.between != pair]
     if request.range:
-        encounter.pair_ranges.append(PairRange(between=pair, range=request.range))
+        encounter.pair_ranges.append(PairRange(between=pair, range=request.range, listed=game.revision >= 3 or None))
     game.record(facts.PairRangeSet(one, other, request.range))
 
 

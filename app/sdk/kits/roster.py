@@ -9,7 +9,7 @@ from app.engine.commands.roster import MAX_PARTICIPANTS, Ending, Entrant, note_v
 from app.engine.game import Game, run_of
 from app.engine.model.references import EffectId, TurnId
 from app.engine.model.views import NpcVisibility, Participant
-from app.engine.state.entities import ACTIVE, ENDED, PREPARING, Character, Effect, Encounter, Scene
+from app.engine.state.entities import ACTIVE, ENDED, PREPARING, Character, Effect, Encounter, Pair, Scene
 
 __all__ = [
     "ACTIVE",
@@ -23,6 +23,7 @@ __all__ = [
     "Entrant",
     "NewEncounter",
     "NpcVisibility",
+    "Pair",
     "Participant",
     "Scene",
     "TurnId",

@@ -246,6 +246,17 @@ def test_an_indirect_consequence_falls_on_whoever_was_hit(table):
     assert table.nds(raider) == [4]
 
 
+def test_a_consequence_says_whose_gear_it_wears_down(table):
+    bo, raider = table.pc(gear=[gun("short")]), table.npc()
+    table.attack(bo, raider, [1], range="medium")
+    table.check(bo, script=d10(6))
+    owed = table.waiting("consequence")
+    assert [{o["id"]: o["item_of"] for o in each["options"] if "item_of" in o} for each in owed] == [
+        {"gear": raider},
+        {"gear": bo},
+    ]
+
+
 @pytest.mark.parametrize(
     ("gear", "reaches"), [([], True), ([gun("long")], True), ([blade()], False), ([gun("long", 0)], False)]
 )

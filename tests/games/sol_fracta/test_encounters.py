@@ -48,6 +48,26 @@ def test_an_attack_takes_its_own_range_then_the_pairs_then_the_sides(table):
     assert table.edge("attack", bo, target=near) == -3
 
 
+def test_an_encounter_lists_the_pairs_that_the_reader_sees_in_their_language(table):
+    bo, raider, stalker = table.pc(), table.npc(), table.npc(visibility="hidden")
+    wreck = table.encounter(bo, raider, stalker)
+    table.do("set_range", on=wreck, range="melee", between=[stalker, bo])
+    assert "pairs" not in table.read("encounter", wreck, table.ana)
+    table.do("set_range", on=wreck, range="short", between=[raider, bo])
+    seen = {"characters": sorted([bo, raider]), "detail": "Range: short"}
+    assert table.read("encounter", wreck, table.ana)["pairs"] == [seen]
+    assert table.read("encounter", wreck)["pairs"] == [
+        {"characters": sorted([bo, stalker]), "detail": "Range: melee"},
+        seen,
+    ]
+    table.language = "fr"
+    assert table.read("encounter", wreck, table.ana)["pairs"] == [seen | {"detail": "Portée courte"}]
+    assert table.audit().sound
+    assert table.audit(table.ana).sound
+    table.do("set_range", on=wreck, between=[raider, bo])
+    assert "pairs" not in table.read("encounter", wreck, table.ana)
+
+
 def test_the_range_between_sides_does_not_part_two_pcs(table):
     bo, cy = table.pc(), table.pc("Cy")
     table.encounter(bo, cy, range="far")
