@@ -1,66 +1,103 @@
-// Someone at the table page, in a browser context of their own.
+// Someone at the table page, in a browser context of their own. campaign.mjs shows how a test starts.
 import assert from "node:assert/strict";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
+import { doubleClick, timeClicks } from "./double-click.mjs";
+import { glance, look, watch } from "./inspect.mjs";
 
-export const DESKTOP = { width: 1360, height: 860 };
-export const PHONE = { width: 360, height: 740 };
+export const DESKTOP = { width: 1280, height: 800 };
+export const PHONE = { width: 390, height: 844 };
+export const IS_FIREFOX = process.env.BROWSER === "firefox";
+/** A name of this machine that a browser does not trust as it does localhost, like an address on a home network. */
+export const LAN_HOST = "table.test";
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 60_000);
 
+// Stock Firefox is driven over WebDriver BiDi. After 1.62, Playwright sends a command that Firefox 153 lacks.
 export async function launch(t, ...args) {
-  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args });
+  const browser = await (IS_FIREFOX
+    ? firefox.launch({
+      channel: "moz-firefox",
+      executablePath: process.env.FIREFOX,
+      firefoxUserPrefs: { "network.dns.localDomains": LAN_HOST, "network.proxy.type": 0 },
+    })
+    : chromium.launch({
+      executablePath: process.env.CHROMIUM,
+      args: [`--host-resolver-rules=MAP ${LAN_HOST} 127.0.0.1`, "--no-proxy-server", ...args],
+    }));
   t.after(() => browser.close());
   return browser;
 }
 
-export async function visitor(browser, origin, viewport) {
-  const page = await (await browser.newContext({ viewport })).newPage();
-  page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 30_000));
-  const faults = [];
-  page.on("pageerror", (error) => faults.push(error.stack));
-  page.on("request", (request) => request.url().startsWith(`${origin}/`) || faults.push(request.url()));
-  await page.exposeFunction("violated", (directive) => faults.push(directive));
-  await page.addInitScript(() => addEventListener("securitypolicyviolation", (e) => violated(e.violatedDirective)));
+// Runs in the page. A form has succeeded if it shows no problem once it is no longer busy.
+function reportForms() {
+  addEventListener("submit", ({ target: form }) => {
+    const observer = new MutationObserver(() => {
+      if (form.hasAttribute("aria-busy")) return;
+      observer.disconnect();
+      if (!form.querySelector(".fault, .submit > .problem:not(:empty)")) formSent(form.dataset.command);
+    });
+    if (form.dataset.command) observer.observe(form, { attributeFilter: ["aria-busy"] });
+  }, true);
+}
 
-  const part = (name) => page.getByRole("region", { name, exact: true });
-  const dialog = page.getByRole("dialog");
+/** Names are exact strings or patterns. `locale: "fr-FR"` makes a French visitor. */
+export async function visitor(browser, origin, viewport, { locale = "en-GB", ...options } = {}) {
+  const context = await browser.newContext({ viewport, locale, ...options });
+  const page = await context.newPage();
+  page.setDefaultTimeout(PATIENCE_MS);
+  const faults = await watch(page, origin);
+  /** The `data-command` of each form that was submitted with success. */
+  const submitted = new Set();
+  await page.exposeFunction("formSent", (command) => void submitted.add(command));
+  await page.addInitScript(reportForms);
+  await page.addInitScript(timeClicks);
+
   const control = (within, role, name) => within.getByRole(role, { name, exact: true });
-  const idle = () => page.locator("[aria-busy]").first().waitFor({ state: "detached" });
-  const focused = () => page.evaluate(() => document.activeElement.textContent);
-  const press = (name, within = page) => operate(control(within, "button", name).first());
-  const unfold = (name, within = page) => operate(within.locator("summary").getByText(name).first());
-  const tick = (within, name) => operate(control(within, "checkbox", name).first(), "Space");
-  const pick = (within, name, label) => control(within, "combobox", name).selectOption({ label });
-  const type = (within, name, text) => control(within, "textbox", name).first().fill(text);
-  const count = (within, name, number) => control(within, "spinbutton", name).fill(String(number));
-  const tab = (name) => viewport === PHONE && press(name, page.getByRole("navigation"));
-  const logged = (text) => page.locator(".entry").filter({ hasText: text }).first().waitFor({ state: "attached" });
+  const part = (name) => control(page, "region", name);
+  /** The one on top. */
+  const dialog = page.locator("dialog[open]").last();
+  const gone = (selector) => page.locator(selector).first().waitFor({ state: "detached" });
+  const idle = () => gone("[aria-busy]");
+  /** Until the page would take another press at the same spot. */
+  const settled = () => gone("[aria-busy], [data-settling], .arriving");
+  const live = () => page.locator(".live").getByText(/^(Live|En direct)$/).waitFor({ state: "attached" });
   const status = (text) => page.locator(".live").getByText(text).waitFor();
+  const logged = (text) => page.locator(".entry").filter({ hasText: text }).first().waitFor({ state: "attached" });
+  const focused = () => page.evaluate(() => document.activeElement.textContent);
 
-  // It must be within a pointer's reach, but a key presses it: a live update could move it in the middle of a click.
-  async function operate(node, key = "Enter") {
+  // Any other key tells the page that the next press is no repeat, which saves half a second each time.
+  async function ready() {
     await idle();
-    await node.click({ trial: true });
-    await node.press(key);
+    await page.keyboard.press("Shift");
   }
 
-  async function tabTo(text) {
-    for (let presses = 0; (await focused()) !== text; presses++) {
-      assert.ok(presses < 100, `Tab does not reach ${text}`);
-      await page.keyboard.press("Tab");
-    }
-  }
+  const click = async (node) => (await ready(), node.click());
+  const press = (name, within = page) => click(control(within, "button", name).first());
+  const unfold = (name, within = page) => click(within.locator("summary").getByText(name).first());
+  const tick = (within, name) => click(control(within, "checkbox", name).first());
+  const choose = (within, name) => click(control(within, "radio", name).first());
+  const pick = (within, name, label) => control(within, "combobox", name).first().selectOption({ label });
+  const type = (within, name, text) => control(within, "textbox", name).first().fill(text);
+  const count = (within, name, number) => control(within, "spinbutton", name).first().fill(String(number));
+  const tab = (name) => viewport === PHONE && press(name, page.getByRole("navigation"));
 
+  /** Presses a button of the top dialog, which must then close. */
   async function submit(name) {
+    const node = await dialog.elementHandle();
     await press(name, dialog);
-    await dialog.waitFor({ state: "detached" });
+    await idle();
+    const problems = await node.evaluate((open) =>
+      open.isConnected ? [...open.querySelectorAll(".fault, .submit > .problem")].map((n) => n.textContent).join("") : "");
+    assert.equal(problems, "");
+    await node.waitForElementState("hidden");
   }
 
-  async function look(name) {
-    const overflow = (node) => node.scrollWidth - node.clientWidth;
-    for (const node of await page.locator("html, dialog").all()) assert.equal(await node.evaluate(overflow), 0, name);
-    assert.deepEqual(faults, []);
-    for (const colorScheme of process.env.SHOTS ? ["dark", "light"] : []) {
-      await page.emulateMedia({ colorScheme });
-      await page.screenshot({ path: `${process.env.SHOTS}/${name}-${colorScheme}.png` });
+  /** `target` is a locator, or the text of a control. */
+  async function tabTo(target) {
+    const isThere = async () =>
+      typeof target === "string" ? (await focused()) === target : target.evaluate((node) => node === document.activeElement);
+    for (let presses = 0; !(await isThere()); presses++) {
+      assert.ok(presses < 150, `Tab does not reach ${target}`);
+      await page.keyboard.press("Tab");
     }
   }
 
@@ -82,6 +119,23 @@ export async function visitor(browser, origin, viewport) {
     return link;
   }
 
-  const hands = { press, unfold, tick, pick, type, count, tab, tabTo, submit, create, invite };
-  return { page, part, dialog, focused, logged, status, look, ...hands };
+  return {
+    page, part, dialog, control, submitted, faults, focused, idle, settled, live, status, logged,
+    click, press, unfold, tick, choose, pick, type, count, tab, tabTo, submit, create, invite,
+    doubleClick: async (node, gap) => (await ready(), doubleClick(node, gap)),
+    glance: async (name) => (await idle(), glance(page, faults, name)),
+    look: async (name) => (await idle(), look(page, faults, name)),
+    leave: () => context.close(),
+  };
+}
+
+/** Waits until `read()` gives `expected`. It is for what no locator can wait for, such as the server's state. */
+export async function eventually(read, expected) {
+  for (const deadline = Date.now() + PATIENCE_MS; ; await new Promise((resolve) => setTimeout(resolve, 50))) {
+    try {
+      return assert.deepEqual(await read(), expected);
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
 }
