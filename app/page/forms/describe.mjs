@@ -18,17 +18,21 @@ export function described(value, given, place) {
   return Object.entries(value).map(pair).join(", ");
 }
 
-/** What sets one weapon, Power or the like apart, as phrases such as "Damage 5". Defaults are left out. */
-export function numbersOf(item, given, { labels, defs }) {
+const isEmpty = (value) => value === false || (typeof value === "object" && !Object.keys(value).length);
+
+/** What sets one weapon, Power or the like apart, each as `{label, value, text}`. Defaults are left out. */
+export function factsOf(item, given, { labels, defs }) {
   const { properties, definition: owner } = resolved(given, defs);
-  const isTold = ([name, value]) => name in properties && !UNSAID.includes(name) && value !== false && value !== properties[name].default;
-  return Object.entries(item).filter(isTold).map(([name, value]) => {
-    const label = labels.field(owner, name);
-    if (value === true) return label;
-    const text = described(value, properties[name], { labels, defs, owner, name });
-    return typeof value === "number" ? `${label}\u00a0${text}` : t("{label}: {text}", { label, text });
-  });
+  const isTold = ([name, value]) => name in properties && !UNSAID.includes(name) && !isEmpty(value) && value !== properties[name].default;
+  return Object.entries(item).filter(isTold).map(([name, value]) =>
+    ({ label: labels.field(owner, name), value, text: described(value, properties[name], { labels, defs, owner, name }) }));
 }
+
+export const phrase = ({ label, value, text }) =>
+  value === true ? label : typeof value === "number" ? `${label}\u00a0${text}` : t("{label}: {text}", { label, text });
+
+/** Those facts as phrases, such as "Damage 5". */
+export const numbersOf = (item, given, place) => factsOf(item, given, place).map(phrase);
 
 /** The same for the item with that `id` in the list `field` of a character's sheet. */
 export function numbersOnSheet(table, character, field, id) {

@@ -1,56 +1,94 @@
-// The dialogs that show, make, edit and remove a character.
-import { commandForm } from "../forms/command-form.mjs";
-import { openEdit } from "../forms/edits.mjs";
-import { button, form } from "../ui/controls.mjs";
+// A character's sheet, which follows the table while it is open.
+import { button } from "../ui/controls.mjs";
 import { dialog } from "../ui/dialogs.mjs";
-import { fill, h, labelled, option } from "../ui/dom.mjs";
+import { fill, h, tag, toast } from "../ui/dom.mjs";
+import { t } from "../ui/language.mjs";
+import { redraw } from "../ui/redraw.mjs";
+import { approvalOf, draftNotice } from "./approval.mjs";
+import { editable, openOverride, openRemoval, openSheetEdit } from "./editing.mjs";
+import { saveSheet } from "./files.mjs";
+import { PROSE, layoutOf } from "./layout.mjs";
+import { mayRemove, maySend } from "./rights.mjs";
+import { bars, items, plain, prose, scores, section } from "./sections.mjs";
+import { tell } from "./sending.mjs";
 
-const notTheirs = (table) => (table.isGm ? [] : ["kind", "owner", "visibility", "notes"]);
+export { openNewCharacter, openNewGroup } from "./creating.mjs";
+export { openAdjust } from "./resources.mjs";
 
-function described(value) {
-  if (typeof value === "boolean") return value ? "Yes" : "No";
-  if (typeof value === "string") return /^[a-z_]+$/.test(value) ? String(value) : value;
-  if (typeof value !== "object") return String(value);
-  if (Array.isArray(value)) return value.map((item) => item.name ?? described(item)).join(", ");
-  return Object.entries(value).map(([key, held]) => `${String(key)}\u00a0${described(held)}`).join(", ");
+function heading(table, character) {
+  const { id, name, kind, visibility, statuses } = character;
+  const player = table.member(character.owner)?.name;
+  const seen = { hidden: t("Hidden from the players"), name_only: t("Players see only the name"), public: t("Players see the sheet") };
+  const title = t("Edit {name}", { name });
+  const draw = () => h("div.row",
+    h("div.chips.grow",
+      kind === "npc" && tag(t("NPC")),
+      player ? tag(t("Played by {name}", { name: player }), "accent") : kind === "pc" && tag(t("No player yet")),
+      table.isGm && kind === "npc" && tag(seen[visibility]),
+      statuses.filter((status) => status !== "unapproved").map((status) => tag(table.labels.term("status", status), "bad"))),
+    editable(table, character).length > 0 && button(t("Edit sheet"), () => openSheetEdit(table, id, title), "small"));
+  return { id: "heading", shows: [name, kind, visibility, statuses, player], draw };
 }
 
-function edit(table, id) {
-  const character = table.character(id);
-  openEdit(table, table.command("edit_character"), { ...character, ...character.sheet }, {
-    title: `Edit ${character.name}`,
-    ids: { character: id },
-    without: notTheirs(table),
-    isMain: (name) => ["name", "owner", "visibility", "notes", "journal"].includes(name),
-  });
+function effects(table, character) {
+  const shows = character.effects_by_id ?? {};
+  return Object.keys(shows).length > 0 && { id: "effects", shows, draw: () => section(t("Effects"), null, h("ul.sheet-items", Object.values(shows).map(({ name, detail }) => h("li", tag(name, "accent"), " ", detail)))) };
+}
+
+function tools(table, character) {
+  const { id, kind, visibility } = character;
+  const mayEdit = (field) => editable(table, character).includes(field);
+  const show = async (wanted) => tell(await table.run(table.command("edit_character"), { visibility: wanted }, { character: id }));
+  const draw = () => h("div.chips.sheet-tools",
+    mayEdit("owner") && button(t("Hand to a player"), () => openSheetEdit(table, id, t("Hand to a player"), ["owner"]), "small"),
+    mayEdit("visibility") && kind === "npc" && (visibility === "hidden"
+      ? button(t("Show to the players"), () => show("name_only"), "small")
+      : button(t("Hide from the players"), () => show("hidden"), "small")),
+    maySend(table, table.command("override"), character) && button(table.labels.term("command", "override"), () => openOverride(table, id), "small"),
+    character.sheet && button(t("Save as a file"), () => saveSheet(table, id), "small"),
+    mayRemove(table, character) && button(table.labels.term("command", "remove_character"), () => openRemoval(table, id), "small.danger"));
+  return { id: "tools", shows: [kind, visibility, character.encounter, Boolean(character.sheet)], draw };
+}
+
+// The top, the two columns and the foot.
+function partsOf(table, layout, character) {
+  const draft = character.unapproved && { id: "draft", shows: [character.name, approvalOf(table, character)], draw: () => draftNotice(table, character) };
+  const top = [heading(table, character), draft, bars(table, layout, character), effects(table, character)];
+  if (!character.sheet) {
+    const secret = { id: "secret", draw: () => h("p.note", t("The GM keeps the rest of this sheet secret.")) };
+    return [[...top, secret], [], [], []];
+  }
+  const lists = (isWanted) => layout.lists.filter(({ name }) => isWanted(name)).map((list) => items(table, layout, character, list));
+  return [
+    top,
+    [plain(table, layout, character), ...layout.scores.map((name) => scores(table, layout, character, name)), ...lists((name) => name === "counters")],
+    lists((name) => name !== "counters"),
+    [...PROSE.map((name) => prose(table, layout, character, name)), tools(table, character)],
+  ];
 }
 
 export function openSheet(table, id) {
-  const character = table.character(id);
-  const lines = Object.entries(character.sheet).map(([name, value]) => [String(name), described(value)]);
-  lines.push(["GM's notes", character.notes], ["Journal", character.journal]);
-  const remove = () => dialog(`Remove ${character.name}?`, (close) =>
-    form("Remove", () => table.run(table.command("remove_character"), undefined, { character: id }).then(close),
-      h("p", "The GM can bring them back with Undo.")));
-  dialog(character.name, (close) => [
-    h("dl", lines.filter(([, text]) => text).map(([name, text]) => [h("dt", name), h("dd", text)])),
-    table.plays(character) && h("div.chips",
-      button("Edit", () => (close(), edit(table, id))), button("Remove", () => (close(), remove()))),
-  ]);
-}
+  const layout = layoutOf(table);
+  const areas = [h("div.sheet-top"), h("div.sheet-column"), h("div.sheet-column"), h("div.sheet-foot")];
+  const body = h("div.sheet-body", areas);
+  let { name } = table.character(id);
 
-export function openNewCharacter(table) {
-  const command = table.command("create_character");
-  const samples = table.game.samples.filter(({ kind }) => table.isGm || kind === "pc");
-  const fixed = table.isGm ? {} : { kind: "pc" };
-  const isMain = (name) => name in command.example || ["owner", "visibility"].includes(name);
-  dialog(command.summary, (done) => {
-    const holder = h("div");
-    const draw = (initial) =>
-      fill(holder, commandForm(table, command, { initial, fixed, without: notTheirs(table), isMain, done }).node);
-    const from = h("select", { onchange: () => draw(samples[from.value]) },
-      option("", "A blank sheet"), samples.map(({ name }, n) => option(n, name)));
-    draw();
-    return [labelled("Start from", from), holder];
-  });
+  function draw(character) {
+    // What each part offers rests on these.
+    const rights = [table.me, table.mayWrite, table.state.house_rules, character.owner, character.unapproved];
+    partsOf(table, layout, character).forEach((parts, n) =>
+      redraw(areas[n], parts.filter(Boolean).map((part) => ({ ...part, rights })), (part) => part.draw()));
+  }
+
+  function follow(close) {
+    const character = table.character(id);
+    if (!character) return close(), toast(t("{name} is no longer at the table.", { name }));
+    ({ name } = character);
+    body.closest("dialog").setAttribute("aria-label", name);
+    fill(body.closest("dialog").querySelector("h2"), name);
+    draw(character);
+  }
+
+  draw(table.character(id));
+  dialog(name, (close, closed) => (table.on("state", () => body.isConnected && follow(close), closed), body), "wide.sheet");
 }

@@ -1,0 +1,64 @@
+// Sheets as files: one is saved from its sheet, and the GM imports any number.
+import { refusal } from "../forms/edits.mjs";
+import { propertiesOf } from "../forms/schemas.mjs";
+import { below } from "../table/server.mjs";
+import { fill, h, labelled, tag, withHint } from "../ui/dom.mjs";
+import { t, tn } from "../ui/language.mjs";
+import { layoutOf, pick } from "./layout.mjs";
+import { openForm, tell } from "./sending.mjs";
+
+export async function saveSheet(table, id) {
+  const sheet = await table.get(below(table.command("edit_character").path, { character: id }));
+  // Its owner means nothing at another table.
+  const kept = pick(sheet, Object.keys(propertiesOf(layoutOf(table).create)).filter((name) => name !== "owner"));
+  const href = URL.createObjectURL(new Blob([JSON.stringify(kept, null, 2)], { type: "application/json" }));
+  h("a", { href, download: `${sheet.name}.json` }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+// A file holds one sheet, a list of them, or the body of an import.
+async function sheetsIn(file) {
+  const held = await file.text().then(JSON.parse).catch(() => undefined);
+  const sheets = [held?.characters ?? held].flat();
+  if (sheets.length && sheets.every((sheet) => sheet?.constructor === Object && sheet.name)) return sheets;
+  throw refusal([{ field: "files", text: t("{name} holds no character sheet.", file) }]);
+}
+
+// No control stands for a field of a file, so each fault names its own.
+function withLabels(table, error) {
+  const { create, label } = layoutOf(table);
+  for (const fault of error.problem?.errors ?? []) {
+    const [, , name] = fault.field.split(".");
+    const what = name in propertiesOf(create) ? label(name) : `“${name}”`;
+    if (name) fault.text = t("{label}: {text}", { label: what, text: fault.text ?? fault.message });
+  }
+  throw error;
+}
+
+export function openImport(table, done) {
+  const command = table.command("import_characters");
+  const picker = h("input", { type: "file", accept: ".json,application/json", multiple: true, required: true, onchange: show });
+  const list = h("ul.rows", { "data-field": "characters" });
+  const read = async () => (await Promise.all([...picker.files].map(sheetsIn))).flat();
+
+  function line({ name, external_id }, n) {
+    const known = external_id && table.state.characters.find((one) => one.external_id === String(external_id));
+    return h("li", { "data-field": n }, h("b", String(name)), " ", known ? tag(t("Updates {name}", known), "accent") : tag(t("New character")));
+  }
+
+  async function show() {
+    fill(list, (await read().catch(() => [])).map(line));
+  }
+
+  async function send() {
+    const characters = (await read()).map(({ owner, ...sheet }) => (table.member(owner) ? { ...sheet, owner } : sheet));
+    return table.run(command, { characters }).catch((error) => withLabels(table, error));
+  }
+
+  const title = table.labels.term("command", command.name);
+  const news = (count) => (count ? tn(count, "{count} sheet imported.", "{count} sheets imported.") : t("Nothing has been changed."));
+  openForm(title, { command, submit: t("Import"), send, done: (answer) => (done?.(), tell(answer, news(answer.characters?.length))) }, [
+    withHint(labelled(t("Files"), picker, "files"), t("Files saved from a sheet of this game, or lists of sheets in JSON.")),
+    list,
+  ]);
+}
