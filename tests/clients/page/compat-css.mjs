@@ -12,10 +12,12 @@ function unitNamed(unit) {
   return types.length[size ? `viewport_percentage_units_${size}` : unit];
 }
 
+const hasPrefixedTwin = ({ property }, block) => block?.children.some((other) => other.property === `-webkit-${property}`);
+
 // `within` is the walker's context.
 function featureOf(node, within) {
   switch (node.type) {
-    case "Declaration": return [node.property, properties[node.property]];
+    case "Declaration": return [node.property, !hasPrefixedTwin(node, within.block) && properties[node.property]];
     case "Identifier": return [node.name, properties[within.declaration?.property]?.[node.name]];
     case "Function": return [`${node.name}()`, functionNamed(node.name)];
     case "Dimension": return [node.unit, unitNamed(node.unit)];
