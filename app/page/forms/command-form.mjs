@@ -26,7 +26,7 @@ const judgmentsOf = ({ game }, command) =>
 function isProminent(table, command, name) {
   const property = propertiesOf(command)[name];
   const isVital = table.game.commands.some((other) => other.preview_path && requiredOf(other).includes(name));
-  const isOwnSwitch = property.default === false && !judgmentsOf(table, command).includes(name);
+  const isOwnSwitch = property.default === false && !judgmentsOf(table, command).includes(name) && name !== "physical_dice";
   return isVital || isOwnSwitch || name in command.example || refersTo(property)?.startsWith("sheet/") ||
     ["target_number", "command", "dialect", command.judgments[0]].includes(name);
 }
@@ -80,7 +80,7 @@ function diceToThrow(table, preview) {
 /**
  * `fixed` fields are sent and not shown, and `without` are neither. `ids` fill the path. `holder` is whose items are
  * offered, `dice` what may be thrown by hand, and `prepare` may change the body. `version()` gives an `If-Match`.
- * `done` gets the answer and the body. `initial`, `isMain`, `explained` and `asChips` are as for `record`.
+ * `done` gets the answer and the body. `owner`, `initial`, `isMain`, `explained` and `asChips` are as for `record`.
  * Returns `{node, refresh}`.
  */
 export function commandForm(table, command, options) {
@@ -103,8 +103,8 @@ export function commandForm(table, command, options) {
     keys: (name) => keysOf(name, table),
   };
   const fields = record(command.request_schema, context, {
-    ...options,
     owner: command.name,
+    ...options,
     initial: { dialect, ...options.initial },
     isShown: (name) => !hidden.includes(name),
     isMain: options.isMain ?? ((name) => isFew || requiredOf(command).includes(name) || isProminent(table, command, name)),

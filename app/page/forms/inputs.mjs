@@ -42,7 +42,7 @@ export function chips(field, choices) {
     const all = choices();
     const near = all.filter(([held, , isFarFetched]) => showsAll || !isFarFetched || held === value);
     if (!all.some(([held]) => held === value)) value = guess(field, near) ?? "";
-    const shown = [...(field.required ? [] : [["", t("None")]]), ...near.map(([held, text]) => [held, text])];
+    const shown = [...(field.required ? [] : [["", t("Not set")]]), ...near.map(([held, text]) => [held, text])];
     redraw(row, near.length < all.length ? [...shown, []] : shown, (choice) => (choice.length ? chip(choice) : more()));
     for (const input of row.querySelectorAll("input")) input.checked = input.value === value;
     node.hidden = !all.length && !field.required;

@@ -17,6 +17,7 @@ export default {
   "Name": "Nom",
   "No": "Non",
   "No odds: the number to beat is secret, or there is none.": "Pas de chances à afficher : le seuil est secret, ou il n’y en a pas.",
+  "Not set": "Non précisé",
   "None": "Aucun",
   "Nothing has been changed.": "Rien n’a été modifié.",
   "Odds": "Chances",

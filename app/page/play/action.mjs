@@ -1,102 +1,119 @@
-// Who acts, what they do, and that command's form.
-import { commandForm } from "../forms/command-form.mjs";
-import { propertiesOf } from "../forms/schemas.mjs";
-import { card, fill, h, labelled, option } from "../ui/dom.mjs";
-import { redraw } from "../ui/redraw.mjs";
+// Who acts, with their bars, their few actions and the form of the chosen one.
+import { titleOf } from "../forms/command-form.mjs";
+import { chips } from "../forms/inputs.mjs";
+import { requiredOf } from "../forms/schemas.mjs";
+import { button } from "../ui/controls.mjs";
+import { fill, h } from "../ui/dom.mjs";
+import { t } from "../ui/language.mjs";
+import { explain } from "../ui/problems.mjs";
+import { abilitiesOf, declarable, isDeclaration, isOwnRoll } from "./abilities.mjs";
+import { actorPicker } from "./actor.mjs";
+import { openMoreActions } from "./more-actions.mjs";
+import { lasting, rollForm } from "./roll-form.mjs";
 
-const GMS_OWN = ["gm_only", "gm_judgment"];
-const actorField = (command) => ["actor", "source", "character", "from"].find((name) => name in propertiesOf(command));
-const needsOnly = (command, ids) => [...command.path.matchAll(/\{(\w+)_id\}/g)].every(([, of]) => ids[of]);
-// The game's own rolls first, then free dice, then the rest.
-const rank = (command) => (!command.preview_path ? 2 : command.name === "roll_dice" ? 1 : 0);
+// Entries come in bursts, and one question serves for them all.
+const SETTLE_MS = 120;
 
-function choose(select, pairs) {
-  const before = select.value;
-  redraw(select, pairs, (pair) => option(...pair));
-  select.value = pairs.some(([value]) => value === before) ? before : pairs[0][0];
+/** The rolls on offer, by name: `{roll, now, declaration}`, for one that can be made now, declared, or both. */
+function offersIn(table, abilities) {
+  const declaration = abilities.find(({ command, available }) => available && isDeclaration(command))?.command;
+  const offers = abilities.filter(({ command }) => isOwnRoll(command)).map(({ command: roll, available }) =>
+    ({ roll, now: available, declaration: declaration && declarable(declaration).includes(roll.name) ? declaration : undefined }));
+  return new Map([...offers, { roll: table.command("roll_dice"), now: true }].map((offer) => [offer.roll.name, offer]));
 }
 
-/** `onSent` is called after each command that the server accepts. */
-export function actionCard(table, onSent) {
-  const actor = h("select", { onchange: update });
-  const action = h("select", { onchange: update });
-  const holder = h("div");
-  const reason = h("p.note.refused");
-  const advice = h("p.note", "You have no character yet. Ask the GM for one, or add your own.");
-  const node = card("Act", null,
-    h("div.stack", advice, h("div.fields.acting", labelled("Character", actor), labelled("Action", action)), reason, holder));
-  // Read when it is sent, so that a form outlasts the start of a fight.
-  const ids = {
-    campaign: true,
-    get encounter() {
-      return table.character(actor.value)?.encounter;
-    },
-  };
-  let shown, drawnFor, timer, turn, checkedFor;
-  let refusals = new Map(), unsent = false;
-  node.addEventListener("input", () => (unsent = true));
+const isOpen = ({ now, declaration }) => now || Boolean(declaration);
 
-  function offered(character) {
-    const can = (command) =>
-      character ? actorField(command) && !GMS_OWN.includes(refusals.get(command.name)?.code) : command.name === "roll_dice";
-    return table.game.commands
-      .filter((command) => !command.gm_only && needsOnly(command, ids) && can(command))
-      .sort((a, b) => rank(a) - rank(b));
-  }
+// In a fight, the likeliest roll is one that is made at somebody.
+function likeliest(table, character, offers) {
+  const open = [...offers.values()].filter(isOpen).map(({ roll }) => roll);
+  const fight = table.state.encounters.find(({ id }) => id === character?.encounter);
+  const fits = (roll) => (fight.status === "active" ? requiredOf(roll).includes("target") : roll.name === "initiative");
+  return ((fight && open.find(fits)) ?? open[0]).name;
+}
 
-  async function checkAvailability(id) {
-    const { items } = await table.get(`characters/${id}/commands`).catch(() => ({}));
-    if (!items || id !== actor.value) return;
-    refusals = new Map(items.filter(({ available }) => !available).map((item) => [item.command, item]));
-    drawForm();
-  }
+export function actionCard(table) {
+  const [actions, timing, holder, problem] = [h("div.actions"), h("div.timing"), h("div"), h("p.problem", { role: "alert" })];
+  const body = h("div.stack", actions, timing, holder);
+  const who = actorPicker(table, { onPick: () => update(), isBusy: () => isTyped() && node.contains(document.activeElement) });
+  const node = h("section.card.act.stack", { "aria-label": t("Act") }, who.node, problem, body);
+  const isTyped = () => Boolean(holder.querySelector("[data-typed]"));
+  const kept = new Map();
+  let offers, offersFor, askedFor, timer, moment, chosen, isNow = false, shown, drawnAs, listedAs;
 
-  function drawForm() {
-    const character = table.character(actor.value);
-    choose(action, offered(character).map(({ name, summary }) => [name, summary]));
-    const command = table.command(action.value);
-    // A roll's preview gives its own reason.
-    fill(reason, !command.preview_path && refusals.get(command.name)?.reason);
+  function drawForm(character, { roll, now, declaration }) {
+    const declared = now && isNow ? undefined : declaration;
     const { role, trusted, physical_dice } = table.me;
-    const wanted = JSON.stringify([actor.value, action.value, role, trusted, physical_dice]);
-    if (wanted === drawnFor) return;
-    drawnFor = wanted;
-    shown = commandForm(table, command, {
-      ids,
-      fixed: character ? { [actorField(command)]: character.id } : {},
-      without: character ? [] : ["actor"],
-      // Here the character is not the one who does it.
-      submit: "amount" in propertiesOf(command) ? "Apply to this character" : undefined,
-      done: () => ((unsent = false), onSent()),
-    });
+    const wanted = JSON.stringify([character?.id, roll.name, declared?.name, role, trusted, physical_dice]);
+    if (wanted === drawnAs) return shown.refresh();
+    drawnAs = wanted;
+    const key = `${character?.id} ${roll.name}`;
+    function done(_, sent) {
+      kept.set(key, lasting(roll, sent));
+      const hadFocus = holder.contains(document.activeElement);
+      drawnAs = undefined;
+      draw();
+      if (hadFocus) holder.querySelector(".submit button")?.focus({ preventScroll: true });
+    }
+    shown = rollForm(table, roll, { character, declaration: declared, initial: kept.get(key), done });
     fill(holder, shown.node);
   }
 
-  function followTurn(mine) {
-    const acting = table.state.encounters.find(({ current }) => mine.some(({ id }) => id === current));
-    const isBusy = unsent && node.contains(document.activeElement);
-    if (acting && acting.turn !== turn && !isBusy) actor.value = acting.current;
-    turn = acting?.turn;
+  function picker(label, initial, choices, onPick) {
+    const made = chips({ label, required: true, initial, schema: {} }, () => choices);
+    made.node.oninput = () => (onPick(made.read()), draw());
+    return made.node;
+  }
+
+  function draw() {
+    const character = who.character();
+    body.hidden = offersFor !== character?.id || !offers;
+    if (body.hidden) return;
+    if (!offers.has(chosen)) chosen = likeliest(table, character, offers);
+    // The chosen one stays when it is no longer possible, or another would take its place under the finger.
+    const listed = [...offers].filter(([name, offer]) => isOpen(offer) || name === chosen).map(([name, { roll }]) => [name, titleOf(table, roll)]);
+    const offer = offers.get(chosen);
+    const wanted = JSON.stringify([character?.id, listed]);
+    if (wanted !== listedAs || actions.querySelector(":checked").value !== chosen) {
+      const hadFocus = actions.contains(document.activeElement);
+      const row = picker(t("Action"), chosen, listed, (name) => (chosen = name));
+      if (character) row.lastChild.append(button(t("More…"), () => openMoreActions(table, character.id), "quiet", { "aria-label": t("More actions") }));
+      fill(actions, row);
+      if (hadFocus) actions.querySelector(":checked").focus();
+      listedAs = wanted;
+    }
+    timing.hidden = !(offer.now && offer.declaration);
+    drawForm(character, offer);
+  }
+
+  async function ask(id, asked) {
+    const abilities = id ? await abilitiesOf(table, id).catch((error) => error) : [];
+    if (asked !== askedFor) return;
+    node.removeAttribute("aria-busy");
+    fill(problem, abilities instanceof Error && explain(abilities));
+    if (abilities instanceof Error) return void (askedFor = undefined);
+    const fight = table.state.encounters.find((encounter) => encounter.id === table.character(id)?.encounter);
+    const now = JSON.stringify([id, fight?.status, fight?.turn && fight.current === id && fight.turn, table.character(id)?.statuses]);
+    if (now !== moment && (id !== offersFor || !isTyped())) chosen = undefined;
+    [offers, offersFor, moment] = [offersIn(table, abilities), id, now];
+    draw();
   }
 
   function update() {
-    node.hidden = table.me.role === "spectator";
+    node.hidden = !table.mayWrite;
     if (node.hidden) return;
-    const mine = table.state.characters.filter(table.plays);
-    advice.hidden = table.isGm || mine.length > 0;
-    const hadNone = actor.options.length <= 1;
-    choose(actor, [...mine.map(({ id, name }) => [id, name]), ["", "Nobody"]]);
-    if (hadNone && mine.length && !unsent) [actor.selectedIndex, action.selectedIndex] = [0, -1];
-    followTurn(mine);
-    drawForm();
-    const wanted = `${actor.value} ${table.state.hash}`;
-    if (wanted === checkedFor) return;
+    who.refresh();
+    draw();
+    const id = who.character()?.id;
+    const wanted = `${id} ${table.state.hash}`;
+    if (wanted === askedFor) return;
+    askedFor = wanted;
+    node.setAttribute("aria-busy", "true");
     clearTimeout(timer);
-    // Entries come in bursts, and one question serves for them all.
-    if (actor.value) timer = setTimeout(checkAvailability, checkedFor?.startsWith(actor.value) ? 300 : 0, actor.value);
-    checkedFor = wanted;
+    timer = setTimeout(ask, id === offersFor ? SETTLE_MS : 0, id, wanted);
   }
 
-  table.on("state", () => (update(), shown?.refresh()));
+  fill(timing, picker(t("When"), "later", [["later", t("Declare it")], ["now", t("Roll it now")]], (when) => (isNow = when === "now")));
+  table.on("state", update);
   return node;
 }

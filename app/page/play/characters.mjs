@@ -1,59 +1,74 @@
-// The table's resources, and each character's bars, statuses, effects and gear.
+// Everyone in the story: those in a fight in its order, and then the rest.
 import { openNewCharacter, openSheet } from "../sheet/sheets.mjs";
 import { button } from "../ui/controls.mjs";
 import { card, fill, h, tag } from "../ui/dom.mjs";
+import { number, t } from "../ui/language.mjs";
 import { redraw } from "../ui/redraw.mjs";
+import { resourceList, statusTags } from "./bars.mjs";
+import { effectsList, effectsOf } from "./effects.mjs";
+import { openMoreActions } from "./more-actions.mjs";
+import { underWay } from "./turns.mjs";
 
-function resource({ label, current, max }) {
-  if (max === undefined) return h("div.counter", h("span", label), h("b", current));
-  const meter = { role: "meter", "aria-label": label, "aria-valuenow": current, "aria-valuemax": max };
-  return h("div.gauge", h("span", label), h("span.bar", meter, h("i", { "--share": max && current / max })),
-    h("b", `${current}/${max}`));
+// All that a row shows, so that it is drawn again only when that changes.
+function rowOf(table, character, place) {
+  const { id, name, kind, visibility, statuses, owner, effects_by_id } = character;
+  // Counters are for the sheet, but a game that has no resources of its own has nothing else to show.
+  const isOwn = ({ key }) => table.game.resources.some((own) => own.key === key);
+  const resources = character.resources.filter((held) => (isOwn(held) ? held.current > 0 || held === character.resources[0] : held.max !== undefined));
+  return {
+    id, name, kind, visibility, statuses, resources, effects_by_id, ...place,
+    player: table.member(owner)?.name, hasSheet: Boolean(character.sheet), isMine: table.plays(character),
+    isOut: table.isOut(character), effects: effectsOf(table, character),
+  };
 }
 
-const resourceList = (resources) => [
-  h("div.gauges", resources.filter(({ max }) => max !== undefined).map(resource)),
-  h("div.chips", resources.filter(({ max }) => max === undefined).map(resource)),
-];
-
-function effectRow(table, { id, name, detail, rounds_left, visibility, mayEnd }) {
-  const end = () => table.run(table.command("remove_effect"), undefined, { effect: id });
-  return h("li.chips", tag(name, "accent"), visibility && tag("Secret"), h("span.grow", detail),
-    rounds_left && h("span", `${rounds_left} left`), mayEnd && button("End", end, "quiet", { "aria-label": `End ${name}` }));
+function characterRow(table, row) {
+  const { id, name, kind, visibility, statuses, resources, player, hasSheet, isMine, isOut, isCurrent, count, slots = [] } = row;
+  const title = isMine ? button(name, () => table.emit("act", id), "name", { "aria-label": t("Act as {name}", { name }) }) : name;
+  return h(isOut ? "li.character.out" : "li.character", { "aria-current": isCurrent || undefined },
+    h("div.row", count !== undefined && h("b.count", number(count)), h("h3.grow", title),
+      hasSheet && button(t("Sheet"), () => openSheet(table, id), "quiet", { "aria-label": t("{name}'s sheet", { name }) }),
+      isMine && button("⋯", () => openMoreActions(table, id), "quiet", { "aria-label": t("Actions for {name}", { name }) })),
+    h("div.chips", player && tag(player, "accent"), kind === "npc" && visibility === "hidden" && tag(t("Hidden")),
+      statusTags(table, statuses, "bad"), !isOut && statusTags(table, slots)),
+    resourceList(resources), effectsList(table, row));
 }
 
-function effectsOf(table, { effects_by_id = {} }) {
-  const oldestFirst = Object.keys(effects_by_id).sort().map((id) => effects_by_id[id]);
-  return oldestFirst.map((effect) => ({ ...effect, mayEnd: table.plays(table.character(effect.source)) }));
+function fightCard(table) {
+  const [title, detail, order, pairs] = [h("h2"), h("small"), h("ol.order"), h("ul.items.pairs")];
+  const node = h("section.card", h("header", title, detail), order, pairs);
+  function refresh(encounter) {
+    node.setAttribute("aria-label", encounter.name);
+    fill(title, encounter.name);
+    fill(detail, encounter.detail);
+    const rows = encounter.participants.filter(({ character }) => table.character(character)).map((place) =>
+      rowOf(table, table.character(place.character), {
+        count: place.exact_initiative ?? place.initiative, slots: place.statuses, isCurrent: place.character === encounter.current,
+      }));
+    redraw(order, rows, (row) => characterRow(table, row));
+    fill(pairs, encounter.pairs?.map(({ characters, detail: text }) =>
+      h("li", characters.map((id) => table.character(id)?.name).join(" ↔ "), " ", h("span", text))));
+  }
+  return { node, refresh };
 }
 
-function characterRow(table, { id, name, kind, visibility, statuses, resources, items, sheet, player, effects }) {
-  const sheetButton = sheet && button("Sheet", () => openSheet(table, id), "quiet", { "aria-label": `${name}'s sheet` });
-  return h("li.character",
-    h("div.row",
-      h("div.chips.grow", h("h3", name), kind === "npc" && tag(visibility === "hidden" ? "Hidden NPC" : "NPC"),
-        player && tag(player, "accent"), statuses.map((status) => tag(String(status), "bad"))),
-      sheetButton),
-    resourceList(resources),
-    effects.length > 0 && h("ul.items", effects.map((effect) => effectRow(table, effect))),
-    h("ul.items", items.map((item) => h("li", item.name, " ", h("span", item.detail)))));
-}
-
-export function charactersCard(table) {
-  const list = h("ul.rows");
-  const shared = h("div.stack");
-  const empty = h("p.note", "Nobody is here yet.");
-  const add = button("Add", () => openNewCharacter(table), "small", { "aria-label": "Add a character" });
-  const pool = card("Table resources", null, shared);
+export function charactersCards(table) {
+  const [fights, list, shared] = [h("div.fights"), h("ul.order"), h("div.stack")];
+  const cards = new Map();
+  const empty = h("p.note", t("Nobody is here yet."));
+  const add = button(t("Add"), () => openNewCharacter(table), "small", { "aria-label": t("Add a character") });
+  const pool = card(t("Table resources"), null, shared);
   table.on("state", () => {
     const { characters, resources } = table.state;
+    const encounters = underWay(table);
     pool.hidden = !resources.length;
     empty.hidden = characters.length > 0;
-    add.hidden = table.me.role === "spectator";
+    add.hidden = !table.mayWrite;
     fill(shared, resourceList(resources));
-    const rows = characters.map((character) => (
-      { ...character, player: table.member(character.owner)?.name, effects: effectsOf(table, character) }));
-    redraw(list, rows, (row) => characterRow(table, row));
+    redraw(fights, encounters.map(({ id }) => ({ id })), ({ id }) => cards.set(id, fightCard(table)).get(id).node);
+    for (const encounter of encounters) cards.get(encounter.id).refresh(encounter);
+    const others = characters.filter((character) => !encounters.some(({ id }) => id === character.encounter));
+    redraw(list, others.map((character) => rowOf(table, character)), (row) => characterRow(table, row));
   });
-  return [pool, card("Characters", add, list, empty)];
+  return [fights, pool, card(t("Characters"), add, list, empty)];
 }

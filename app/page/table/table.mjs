@@ -6,7 +6,7 @@ import { HEADERS, ROOT, below, commandNamed } from "./server.mjs";
 
 /**
  * Sends the events `state` (with the entry, if there is one), `snapshot`, `live`, `history`, and `answer` with the
- * answer to each of this tab's writes.
+ * answer to each of this tab's writes. The page's parts add `log`, `problem`, and `act` with a character's id.
  */
 export class Table extends EventTarget {
   /** Those in the part of the log that is shown, newest first. */
