@@ -17,6 +17,7 @@ export default {
   "Declare": "Déclarer",
   "Declare it": "Déclarer l’action",
   "Declared: {names}": "Ont déclaré : {names}",
+  "Dice": "Dés",
   "Dice do not verify": "Dés non conformes",
   "Earlier entries": "Entrées précédentes",
   "End": "Terminer",

@@ -2,13 +2,11 @@
 import { titleOf } from "../forms/command-form.mjs";
 import { chips } from "../forms/inputs.mjs";
 import { requiredOf } from "../forms/schemas.mjs";
-import { button } from "../ui/controls.mjs";
 import { fill, h } from "../ui/dom.mjs";
 import { t } from "../ui/language.mjs";
 import { explain } from "../ui/problems.mjs";
 import { abilitiesOf, declarable, isDeclaration, isOwnRoll } from "./abilities.mjs";
 import { actorPicker } from "./actor.mjs";
-import { openMoreActions } from "./more-actions.mjs";
 import { lasting, rollForm } from "./roll-form.mjs";
 
 // Entries come in bursts, and one question serves for them all.
@@ -71,14 +69,13 @@ export function actionCard(table) {
     if (body.hidden) return;
     if (!offers.has(chosen)) chosen = likeliest(table, character, offers);
     // The chosen one stays when it is no longer possible, or another would take its place under the finger.
-    const listed = [...offers].filter(([name, offer]) => isOpen(offer) || name === chosen).map(([name, { roll }]) => [name, titleOf(table, roll)]);
+    const listed = [...offers].filter(([name, offer]) => isOpen(offer) || name === chosen)
+      .map(([name, { roll }]) => [name, name === "roll_dice" ? t("Dice") : titleOf(table, roll)]);
     const offer = offers.get(chosen);
     const wanted = JSON.stringify([character?.id, listed]);
     if (wanted !== listedAs || actions.querySelector(":checked").value !== chosen) {
       const hadFocus = actions.contains(document.activeElement);
-      const row = picker(t("Action"), chosen, listed, (name) => (chosen = name));
-      if (character) row.lastChild.append(button(t("More…"), () => openMoreActions(table, character.id), "quiet", { "aria-label": t("More actions") }));
-      fill(actions, row);
+      fill(actions, picker(t("Action"), chosen, listed, (name) => (chosen = name)));
       if (hadFocus) actions.querySelector(":checked").focus();
       listedAs = wanted;
     }

@@ -4,8 +4,9 @@ import { button } from "../ui/controls.mjs";
 import { h, option } from "../ui/dom.mjs";
 import { t } from "../ui/language.mjs";
 import { redraw } from "../ui/redraw.mjs";
-import { resourceList, statusTags } from "./bars.mjs";
+import { inPlay, resourceList, statusTags } from "./bars.mjs";
 import { effectsList, effectsOf } from "./effects.mjs";
+import { openMoreActions } from "./more-actions.mjs";
 
 const NOBODY = "";
 
@@ -14,6 +15,7 @@ export function actorPicker(table, { onPick, isBusy }) {
   const select = h("select", { "aria-label": t("Character"), onchange: () => pick(select.value) });
   const name = h("h3.grow");
   const sheet = button(t("Sheet"), () => openSheet(table, id), "quiet");
+  const more = button(t("More…"), () => openMoreActions(table, id), "small", { "aria-label": t("More actions") });
   const standing = h("div");
   const advice = h("div.stack", h("p.note", t("You have no character yet. Ask the GM for one, or make your own.")),
     button(t("Make a character"), () => openNewCharacter(table)));
@@ -31,8 +33,8 @@ export function actorPicker(table, { onPick, isBusy }) {
   }
 
   function drawStanding({ character, slots, shared }) {
-    return h("div.character", h("div.chips", statusTags(table, character.statuses, "bad"), statusTags(table, slots, "good")),
-      resourceList([...character.resources, ...shared]), effectsList(table, character));
+    const tags = [statusTags(table, character.statuses, "bad"), statusTags(table, slots, "good")];
+    return h("div.character", resourceList([...inPlay(table, character), ...shared], tags), effectsList(table, character));
   }
 
   function refresh() {
@@ -46,7 +48,7 @@ export function actorPicker(table, { onPick, isBusy }) {
     name.textContent = character?.name ?? "";
     select.hidden = choices.length < 2;
     name.hidden = !select.hidden || !character;
-    sheet.hidden = !character;
+    sheet.hidden = more.hidden = !character;
     advice.hidden = table.isGm || mine.length > 0;
     const place = table.state.encounters.find((encounter) => encounter.id === character?.encounter)?.participants.find((one) => one.character === id);
     const shared = character?.kind === "pc" ? table.state.resources : [];
@@ -54,5 +56,5 @@ export function actorPicker(table, { onPick, isBusy }) {
   }
 
   table.on("act", pick);
-  return { node: h("div.actor", h("div.row", select, name, sheet), advice, standing), character: () => table.character(id), refresh };
+  return { node: h("div.actor", h("div.row", select, name, sheet, more), advice, standing), character: () => table.character(id), refresh };
 }

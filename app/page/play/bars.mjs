@@ -9,9 +9,16 @@ function resource({ label, current, max }) {
     h("b", `${number(current)}/${number(max)}`));
 }
 
-export const resourceList = (resources) => [
+/** `tags` share the counters' line. */
+export const resourceList = (resources, ...tags) => [
   h("div.gauges", resources.filter(({ max }) => max !== undefined).map(resource)),
-  h("div.chips", resources.filter(({ max }) => max === undefined).map(resource)),
+  h("div.chips", resources.filter(({ max }) => max === undefined).map(resource), tags),
 ];
+
+/** Those worth a glance in play: the first, the game's own unless they are at nothing, and counters that are bars. */
+export function inPlay(table, { resources }) {
+  const isOwn = ({ key }) => table.game.resources.some((own) => own.key === key);
+  return resources.filter((held, n) => n === 0 || (isOwn(held) ? held.current > 0 : held.max !== undefined));
+}
 
 export const statusTags = (table, statuses, tone) => statuses.map((status) => tag(table.labels.term("status", status), tone));

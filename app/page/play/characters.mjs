@@ -4,7 +4,7 @@ import { button } from "../ui/controls.mjs";
 import { card, fill, h, tag } from "../ui/dom.mjs";
 import { number, t } from "../ui/language.mjs";
 import { redraw } from "../ui/redraw.mjs";
-import { resourceList, statusTags } from "./bars.mjs";
+import { inPlay, resourceList, statusTags } from "./bars.mjs";
 import { effectsList, effectsOf } from "./effects.mjs";
 import { openMoreActions } from "./more-actions.mjs";
 import { underWay } from "./turns.mjs";
@@ -12,11 +12,8 @@ import { underWay } from "./turns.mjs";
 // All that a row shows, so that it is drawn again only when that changes.
 function rowOf(table, character, place) {
   const { id, name, kind, visibility, statuses, owner, effects_by_id } = character;
-  // Counters are for the sheet, but a game that has no resources of its own has nothing else to show.
-  const isOwn = ({ key }) => table.game.resources.some((own) => own.key === key);
-  const resources = character.resources.filter((held) => (isOwn(held) ? held.current > 0 || held === character.resources[0] : held.max !== undefined));
   return {
-    id, name, kind, visibility, statuses, resources, effects_by_id, ...place,
+    id, name, kind, visibility, statuses, effects_by_id, resources: inPlay(table, character), ...place,
     player: table.member(owner)?.name, hasSheet: Boolean(character.sheet), isMine: table.plays(character),
     isOut: table.isOut(character), effects: effectsOf(table, character),
   };
@@ -29,9 +26,9 @@ function characterRow(table, row) {
     h("div.row", count !== undefined && h("b.count", number(count)), h("h3.grow", title),
       hasSheet && button(t("Sheet"), () => openSheet(table, id), "quiet", { "aria-label": t("{name}'s sheet", { name }) }),
       isMine && button("⋯", () => openMoreActions(table, id), "quiet", { "aria-label": t("Actions for {name}", { name }) })),
-    h("div.chips", player && tag(player, "accent"), kind === "npc" && visibility === "hidden" && tag(t("Hidden")),
+    resourceList(resources, player && tag(player, "accent"), kind === "npc" && visibility === "hidden" && tag(t("Hidden")),
       statusTags(table, statuses, "bad"), !isOut && statusTags(table, slots)),
-    resourceList(resources), effectsList(table, row));
+    effectsList(table, row));
 }
 
 function fightCard(table) {

@@ -27,11 +27,11 @@ export function followPrivateEffects(table) {
   let asked = 0;
   async function read(turn) {
     const effects = [];
-    for (let page = {}; page; ) {
-      page = await table.get(`${table.game.id}/characters`, { after: page.next });
+    let page;
+    do {
+      page = await table.get("characters", { after: page?.next });
       effects.push(...page.items.flatMap((character) => character.effects ?? []));
-      if (!page.next) page = undefined;
-    }
+    } while (page.next);
     if (turn !== asked) return;
     privateEffects.set(table, effects.filter(({ visibility }) => visibility === "private"));
     table.emit("state");

@@ -2,6 +2,7 @@
 import { card, fill, h } from "../ui/dom.mjs";
 import { t } from "../ui/language.mjs";
 import { redraw } from "../ui/redraw.mjs";
+import { waitsForMe } from "./decisions.mjs";
 import { rollViews } from "./rolls.mjs";
 
 /** The last entry's text. A phone shows it, and a screen reader speaks it. */
@@ -26,7 +27,9 @@ export function lastRollCard(table) {
     redraw(holder, row ? [{ id: rolls[0].id, rolls }] : [], () => h("div.stack", rollViews(table, rolls), rolls.map(({ summary }) => h("p", summary))));
     // Not on arrival at the table, and not away from a decision, which matters more.
     const isNew = shown !== undefined && row?.seq === table.state.seq && row.seq !== shown;
-    if (isNew && !document.querySelector(".urgent")) node.scrollIntoView({ block: "nearest" });
+    const log = document.querySelector(".log .scrolls");
+    const isInSight = log.offsetParent && !log.scrollTop;
+    if (isNew && !isInSight && !table.state.decisions.some((decision) => waitsForMe(table, decision))) node.scrollIntoView({ block: "nearest" });
     shown = row?.seq ?? 0;
   });
   return node;

@@ -34,7 +34,7 @@ function callBadge(table, { play, tab, showPlay }) {
     tab.classList.toggle("waits", waiting.length + turns.length > 0);
     document.title = [waiting.length ? `(${waiting.length}) ${t("Decide")}` : turns.length > 0 && t("Your turn"), table.state.name, "Rollbook"].filter(Boolean).join(" · ");
     const calls = [...waiting, ...turns];
-    const isTyping = play.contains(document.activeElement) && play.querySelector("[data-typed]");
+    const isTyping = play.querySelector("[data-typed] :is(input:not([type=radio], [type=checkbox]), textarea):focus");
     if (calls.some((call) => !known.includes(call)) && !isTyping) play.scrollTo(0, 0);
     // A new decision pushes the form down.
     if (waiting.some((id) => !known.includes(id))) arriving(play);
