@@ -59,7 +59,8 @@ class GameCommand(View):
     request_schema: dict[str, Any]
     """JSON Schema. A string that names something has `x-refers-to`: `character`, `member`, `encounter`, `turn`,
     `roll`, `effect`, `request`, `resource` or `item` (one of the acting character's), or `sheet/FIELD`
-    (a key or an id there)."""
+    (a key or an id there). An `item` may have `x-among`: the sheet's `list` that it must be in, and `where`, the
+    values that it must have there."""
     example: dict[str, Any]
 
 

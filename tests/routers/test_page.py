@@ -27,7 +27,10 @@ def test_the_page_and_all_that_it_loads_are_served_strictly_and_past_the_rate_li
         assert http.get("/v1/games").status_code == 200
 
 
-@pytest.mark.parametrize("name", ["missing.mjs", "..%2Fmain.py", "%2E%2E", "..%5Cmain.py", "page.mjs", "ui", "ui/missing.mjs", "%2E%2E/main.py"])
+@pytest.mark.parametrize(
+    "name",
+    ["missing.mjs", "..%2Fmain.py", "%2E%2E", "..%5Cmain.py", "page.mjs", "ui", "ui/missing.mjs", "%2E%2E/main.py"],
+)
 def test_no_other_file_is_served(server, name):
     assert server.http.get(f"/page/{name}").status_code == 404
 
@@ -53,3 +56,10 @@ def test_schemas_say_what_their_fields_name(server, game):
     # In Freeform a stat is named within notation.
     assert bool(on_sheet) == (game != "freeform")
     assert on_sheet <= commands["create_character"]["properties"].keys()
+
+
+def test_a_weapon_is_chosen_among_the_gear_of_that_kind(server):
+    commands = {c["name"]: c["request_schema"] for c in server.http.get("/v1/games/sol-fracta").json()["commands"]}
+    fields = commands["attack"]["properties"]
+    assert fields["weapons"]["items"]["x-among"] == {"list": "gear", "where": {"kind": "weapon"}}
+    assert fields["gear"]["x-among"] == {"list": "gear", "where": {}}

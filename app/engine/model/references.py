@@ -14,6 +14,11 @@ def refers_to(what: str) -> Any:
     return Field(json_schema_extra={KEYWORD: what})
 
 
+def item_among(field: str, **values: str) -> Any:
+    """An item that is in that list of the sheet, and has those values there."""
+    return Field(json_schema_extra={KEYWORD: "item", "x-among": {"list": field, "where": {**values}}})
+
+
 CharacterId = Annotated[Id, refers_to("character")]
 EncounterId = Annotated[Id, refers_to("encounter")]
 MemberId = Annotated[Id, refers_to("member")]

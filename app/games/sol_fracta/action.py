@@ -10,6 +10,7 @@ from app.games.sol_fracta import facts
 from app.games.sol_fracta.consequences import Consequence
 from app.games.sol_fracta.effect_terms import Count
 from app.games.sol_fracta.game import Game, Roll
+from app.games.sol_fracta.gear import GearName
 from app.games.sol_fracta.grading import SIDES, Outcome, Pool
 from app.games.sol_fracta.sheet import Character, Essence
 from app.games.sol_fracta.vital_energy import wound
@@ -29,7 +30,6 @@ from app.sdk import (
     refers_to,
     say,
 )
-from app.sdk.kits.items import ItemName
 
 R = TypeVar("R")
 Difficulty = Annotated[int, Field(strict=True, ge=-2, le=2)]
@@ -49,7 +49,7 @@ class ActionRequest(ActorRoll):
     disadvantage: Count = 0
     spend_ev: Count = 0
     """EV spent before the roll, for one advantage each."""
-    gear: ItemName | None = None
+    gear: GearName | None = None
     """The id or name of an item suited to the attempt. It gives one advantage."""
     gear_suits: Flag | None = None
     """False strikes the `gear`: it gives no advantage, and is no resource. With none named, it strikes the weapon."""

@@ -12,7 +12,7 @@ from app.games.sol_fracta.consequences import Consequence
 from app.games.sol_fracta.damage import Blows, DamagePlan, WeaponDie, plan_damage
 from app.games.sol_fracta.effect_terms import DamageDice
 from app.games.sol_fracta.game import Game, Roll
-from app.games.sol_fracta.gear import Gear, GearKind
+from app.games.sol_fracta.gear import Gear, GearKind, WeaponName
 from app.games.sol_fracta.grading import SIDES, Outcome
 from app.games.sol_fracta.preparation import prepare_action, require_able, require_no_exchange
 from app.games.sol_fracta.ranges import DirectRange, Zone, is_direct, zones_off
@@ -33,12 +33,11 @@ from app.sdk import (
     say,
 )
 from app.sdk.kits import effects
-from app.sdk.kits.items import ItemName
 
 
 class Attack(ActionRequest):
     target: CharacterId
-    weapons: Annotated[list[ItemName], Field(max_length=2)] | None = None
+    weapons: Annotated[list[WeaponName], Field(max_length=2)] | None = None
     """Ids or names. The first intact weapon unless set; an empty list is unarmed."""
     range: Zone | None = None
     """The encounter's unless set, and otherwise optimal."""

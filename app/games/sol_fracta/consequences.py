@@ -4,6 +4,7 @@ from typing import ClassVar
 
 from app.games.sol_fracta import facts
 from app.games.sol_fracta.game import Game
+from app.games.sol_fracta.gear import GearName
 from app.games.sol_fracta.grading import ConsequenceKind
 from app.games.sol_fracta.sheet import Character
 from app.games.sol_fracta.vital_energy import lose_ev
@@ -27,7 +28,6 @@ from app.sdk import (
     quoted,
     say,
 )
-from app.sdk.kits.items import ItemName
 
 SUGGEST = "suggest"
 
@@ -38,7 +38,7 @@ class NewConsequence(Model):
     """Whom it hits. Needed for health and gear."""
     amount: Amount | None = None
     """EV lost, or steps of wear (one unless set)."""
-    item: ItemName | None = None
+    item: GearName | None = None
     text: Line | None = None
 
     example = {"kind": "position", "character": OTHER_CHARACTER, "text": "The raiders close in"}

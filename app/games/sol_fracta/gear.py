@@ -5,8 +5,8 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from app.games.sol_fracta.ranges import Zone
-from app.sdk import Doc, Flag, Phrase, Word, invalid, say
-from app.sdk.kits.items import Listed
+from app.sdk import Doc, Flag, Name, Phrase, Word, invalid, say
+from app.sdk.kits.items import Listed, item_among
 
 PERSONAL_SCALE = (0, 2, 4, 6, 8, 10)
 VEHICLE_SCALE = (*PERSONAL_SCALE, 12, 20)
@@ -17,6 +17,10 @@ class GearKind(Word):
     ARMOR = "armor"
     SHIELD = "shield"
     TOOL = "tool"
+
+
+GearName = Annotated[Name, item_among("gear")]
+WeaponName = Annotated[Name, item_among("gear", kind=GearKind.WEAPON.value)]
 
 
 class Gear(Listed):

@@ -10,6 +10,7 @@ from app.games.sol_fracta.consequences import wear_down
 from app.games.sol_fracta.effect_terms import Count, DamageDice
 from app.games.sol_fracta.exchanges import RollKind
 from app.games.sol_fracta.game import Game
+from app.games.sol_fracta.gear import GearName
 from app.games.sol_fracta.preparation import require_roller
 from app.games.sol_fracta.ranges import Zone
 from app.games.sol_fracta.sheet import Essence, FatigueRuling
@@ -29,7 +30,6 @@ from app.sdk import (
     say,
 )
 from app.sdk.kits import roll_requests
-from app.sdk.kits.items import ItemName
 
 
 class RollRequest(roll_requests.RollRequest):
@@ -67,7 +67,7 @@ class Damage(Restore):
 
 
 class GearChange(OneCharacter):
-    item: ItemName
+    item: GearName
     """Its id or name."""
     amount: Annotated[int, Field(strict=True, ge=1, le=5)] = 1
     """How many steps: D6 to D4 is one."""

@@ -9,6 +9,11 @@ function onSheet({ labels }, { sheet }, field, withNumbers) {
   return Object.entries(held).map(([key, value]) => [key, withNumbers ? `${labels.key(key)}\u00a0${number(value)}` : labels.key(key)]);
 }
 
+function itemsOf({ items, sheet }, among) {
+  const fits = (item) => Object.entries(among.where).every(([name, value]) => item[name] === value);
+  return among && sheet ? (sheet[among.list] ?? []).filter(fits) : items;
+}
+
 // Those in the holder's fight come first, and among them the other side. A PC who is out may still be healed.
 function targets(table, holder) {
   const isNear = ({ encounter }) => encounter === holder?.encounter;
@@ -33,7 +38,7 @@ function characters(table, field, holder, encounter) {
  * For the field of that name, lists of a value, its label and whether it is far-fetched, as a target outside the fight
  * is. With no `holder`, what any character has.
  */
-export function choicesOf(what, table, { field, holder: id, encounter }) {
+export function choicesOf(what, table, { field, holder: id, encounter, among }) {
   const { members, encounters } = table.state;
   const holder = table.character(id);
   const holders = holder ? [holder] : table.state.characters;
@@ -44,7 +49,7 @@ export function choicesOf(what, table, { field, holder: id, encounter }) {
     encounter: () => named(encounters.filter(({ status }) => status !== "ended")),
     effect: () => named(encounters.find(({ id }) => id === encounter)?.effects ?? []),
     roll: () => table.recentRolls.filter(({ status }) => status === "resolved").map(({ id, summary }) => [id, summary]),
-    item: () => holders.flatMap(({ items }) => named(items)),
+    item: () => holders.flatMap((one) => named(itemsOf(one, among))),
     // A counter is the owner's to adjust, and the game's own resources are the GM's.
     resource: () => (holder ?? table.state).resources
       .filter(({ key }) => table.isGm || !table.game.resources.some((own) => own.key === key))

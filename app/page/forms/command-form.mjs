@@ -28,7 +28,7 @@ function isProminent(table, command, name) {
   const isVital = table.game.commands.some((other) => other.preview_path && requiredOf(other).includes(name));
   const isOwnSwitch = property.default === false && !judgmentsOf(table, command).includes(name) && name !== "physical_dice";
   return isVital || isOwnSwitch || name in command.example || refersTo(property)?.startsWith("sheet/") ||
-    ["target_number", "command", "dialect", command.judgments[0]].includes(name);
+    ["target_number", "command", "dialect", "rounds", command.judgments[0]].includes(name);
 }
 
 /** The fields that the server would refuse from this member. */
@@ -54,11 +54,12 @@ function previewer(table, command, ids, node, body, onAnswer) {
   async function ask(turn) {
     const sent = body();
     const missing = requiredOf(command).filter((name) => !(name in sent));
-    const answer = missing.length ? undefined : await table.preview(command, sent, ids).catch((error) => error);
+    const isUnfinished = missing.length > 0 || node.parentElement.querySelector(":is(input, select):invalid");
+    const answer = isUnfinished ? undefined : await table.preview(command, sent, ids).catch((error) => error);
     if (turn !== asked) return;
     node.removeAttribute("aria-busy");
     const fields = listed(missing.map((name) => table.labels.field(command.name, name)));
-    if (!answer) return fill(node, h("p.note", t("Still to choose: {fields}.", { fields })));
+    if (!answer) return fill(node, h("p.note", fields ? t("Still to choose: {fields}.", { fields }) : t("The odds come once the form is filled in.")));
     if (answer instanceof Error) return fill(node, h("p.note.refused", explain(answer)));
     fill(node, oddsChart(table, answer));
     onAnswer(answer, sent);
@@ -99,7 +100,7 @@ export function commandForm(table, command, options) {
     labels: table.labels,
     defs: command.request_schema.$defs,
     holder: () => holder,
-    choices: (what, field, whose) => choicesOf(what, table, { field, holder: whose, encounter: ids.encounter }),
+    choices: (what, field, whose, among) => choicesOf(what, table, { field, among, holder: whose, encounter: ids.encounter }),
     keys: (name) => keysOf(name, table),
   };
   const fields = record(command.request_schema, context, {

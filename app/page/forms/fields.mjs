@@ -1,5 +1,5 @@
 // Picks a control for each kind of JSON Schema, and puts an object's controls together.
-// `context` holds `labels`, `defs` (the schema's definitions), `choices(what, field, holder)`, `holder()` and `keys(field)`.
+// `context` holds `labels`, `defs` (the schema's definitions), `choices(what, field, holder, among)`, `holder()` and `keys(field)`.
 import { h, newId, option, withHint } from "../ui/dom.mjs";
 import { t } from "../ui/language.mjs";
 import { checkbox, chips, group, input, select, yesOrNo } from "./inputs.mjs";
@@ -11,7 +11,7 @@ const LAST = ["label", "visibility", "pause"];
 // The page fills these in, or has a better control for them. The rest are for programs.
 export const NEVER_SHOWN = ["request", "clear", "dice", "undoes", "cascade", "id", "metadata", "external_id"];
 
-const named = ({ name }, schema, context) => () => context.choices(refersTo(schema), name, context.holder());
+const named = ({ name }, schema, context) => () => context.choices(refersTo(schema), name, context.holder(), schema["x-among"]);
 const values = ({ owner, name }, schema, { labels }) => () =>
   schema.enum.map((value) => [value, labels.value(schema.definition, value, owner, name)]);
 
@@ -77,7 +77,8 @@ export function record(schema, outer, options) {
   const controls = [];
   const valueOf = (wanted) => controls.find(({ name }) => name === wanted)?.read();
   const context = { ...outer, holder: () => valueOf("actor") ?? valueOf("character") ?? valueOf("from") ?? outer.holder() };
-  const place = (name) => (name === "target" ? -2.5 : ["actor", "name"].includes(name) ? -3 : required.includes(name) ? -2 : isMain(name) ? -1 : LAST.indexOf(name));
+  const ranks = [(name) => ["actor", "name"].includes(name), (name) => name === "target" && required.includes(name), (name) => required.includes(name), isMain];
+  const place = (name) => [...ranks, () => true].findIndex((has) => has(name)) + (required.includes(name) ? 0 : (LAST.indexOf(name) + 1) / (LAST.length + 1));
   const names = Object.keys(schema.properties ?? {}).filter((name) => isShown(name) && !NEVER_SHOWN.includes(name));
   for (const name of names.sort((a, b) => place(a) - place(b))) {
     const made = control({

@@ -30,6 +30,7 @@ export default {
   "That does not fit here.": "Cela ne convient pas ici.",
   "That is no longer there.": "Cela n’existe plus.",
   "That is too large for this server.": "C’est trop volumineux pour ce serveur.",
+  "The odds come once the form is filled in.": "Les chances s’affichent une fois le formulaire rempli.",
   "That number does not fit here.": "Ce nombre ne convient pas ici.",
   "The server cannot take that as it is.": "Le serveur ne peut pas accepter cela tel quel.",
   "The server does not answer. Try again: nothing will be done twice.": "Le serveur ne répond pas. Réessayez : rien ne sera fait deux fois.",

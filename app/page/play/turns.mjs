@@ -25,7 +25,7 @@ function openManaging(table, encounter, command) {
   const isEnd = command.name === "end_encounter";
   openCommand(table, command, {
     ids,
-    initial: { order },
+    initial: { order, ...(isEnd && { disclose: false }) },
     fixed: turnField(command) ? { [turnField(command)]: encounter.turn } : {},
     submit: titleOf(table, command),
     ...(isEnd && { title: t("End {name}?", { name: encounter.name }), note: t("The order, and whatever lasts only for this fight, will be gone.") }),
