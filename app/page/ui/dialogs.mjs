@@ -27,7 +27,10 @@ export function dialog(title, content, style = "narrow") {
   }
 
   // A browser lets a second Escape close a dialog whose `cancel` was refused, unless the key itself is refused.
-  const onkeydown = (event) => event.key === "Escape" && dismiss(event);
+  function onkeydown(event) {
+    if (event.key === "Escape") dismiss(event);
+  }
+
   // A file picker's `cancel` bubbles up too.
   const oncancel = (event) => event.target === node && dismiss(event);
   const node = h(`dialog.${style}`, { "aria-label": title, onkeydown, oncancel, onclose: () => open.signal.aborted || close() });
