@@ -18,6 +18,9 @@ const OWN = "own";
 // Such as a code fence or a greeting, which pasting leaves around an export. A damaged entry is not.
 const isForeign = (line) => !line.startsWith("{") && !line.includes('"header"') && !line.includes('"checkpoint"');
 
+// Asked apart from any log, so that nothing in one can switch the check off. Chrome before 137 and Safari before 17 lack it.
+const hasEd25519 = () => subtle.generateKey("Ed25519", false, ["sign", "verify"]).then(() => true, () => false);
+
 function need(holds, reason) {
   if (!holds) throw new Error(reason);
 }
@@ -141,28 +144,32 @@ async function readRevealed(entries, bodies) {
 }
 
 // `unseen` has the seq of each draw that is out of sight, and `disclosed` is how far everything has been disclosed.
-function verdictOf({ seq, proved }, unseen, disclosed, keyWasKnown) {
+function verdictOf({ seq, proved, signatureUnchecked }, unseen, disclosed, keyWasKnown) {
   const cure = unseen.some((at) => at <= disclosed)
     ? "Download the export again from the start, or ask the GM to disclose everything with notes."
     : "Ask the GM to reveal the rolls, or to disclose everything.";
   return [
-    `No sign of tampering in the chain of ${counted(seq, "entry", "entries")}, its signature,`,
+    `No sign of tampering in the chain of ${counted(seq, "entry", "entries")}${signatureUnchecked ? "" : ", its signature,"}`,
     `or ${counted(proved, "draw", "draws")} of dice.`,
     unseen.length && `${counted(unseen.length, "draw", "draws")} out of your sight cannot be proved. ${cure}`,
-    !keyWasKnown && "The signing key was not compared with one that you knew beforehand.",
+    signatureUnchecked && "The signature was not checked, since there is no Ed25519 here.",
+    !signatureUnchecked && !keyWasKnown && "The signing key was not compared with one that you knew beforehand.",
     "No rules were checked: rollbook verify does that.",
   ].filter(Boolean).join(" ");
 }
 
 /**
- * Resolves to {sound: true, campaign, seq, hash, publicKey, proved, unproved, verdict}, or
+ * Resolves to {sound: true, campaign, seq, hash, publicKey, proved, unproved, sealed, byHand, verdict}, or
  * {sound: false, line, reason, verdict}. `proved` and `unproved` count draws, and `verdict` is for people.
+ * `sealed` counts entries with a part out of sight, and `byHand` rolls with physical dice. Where Web Crypto has no
+ * Ed25519, the first has `signatureUnchecked: true`.
  * The second has `unreadable: true` if there is other text around the export, which is no sign of tampering.
  * `saved` is a {seq, hash} seen earlier, or a list of them. `onDie` gets each proved die of a sound log.
  */
 export async function verify(text, { publicKey, saved = [], onDie = () => {} } = {}) {
   saved = [saved].flat();
   const entries = [null], pending = new Map(), used = new Set(), held = new Set(["table"]), withheld = new Set();
+  const byHand = new Set(), checksSignature = await hasEd25519();
   let head = "0".repeat(64), campaign, checkpoint, line = 0, disclosed = 0;
   try {
     for (const content of text.split(/\r\n?|\n/)) {
@@ -174,6 +181,7 @@ export async function verify(text, { publicKey, saved = [], onDie = () => {} } =
       }
       const found = JSON.parse(content.trim()), seq = entries.length;
       if ((checkpoint = found.checkpoint)) {
+        if (!checksSignature) continue;
         const key = await subtle.importKey("raw", bytes(checkpoint.public_key), "Ed25519", false, ["verify"]);
         const message = utf8(`rollbook-checkpoint-1\n${campaign}\n${seq - 1}\n${head}\n`);
         need(await subtle.verify("Ed25519", key, bytes(checkpoint.signature), message), "the checkpoint does not sign this log");
@@ -195,6 +203,9 @@ export async function verify(text, { publicKey, saved = [], onDie = () => {} } =
       for (const [index, body] of await readOpened(header, found.opened ?? {})) if (!bodies.has(index)) bodies.set(index, body);
       entries.push({ seq, header, draws: drawsOf(header, pending), sealed: bodies.size < header.parts.length });
       await checkDice(entries, [...bodies.values()], revealed, used);
+      for (const { rolls = [] } of [...bodies.values(), ...revealed.map(([, body]) => body)]) {
+        for (const roll of rolls) if (roll.dice.some(({ source }) => source === "physical")) byHand.add(roll.amends ?? roll.id);
+      }
     }
     need(checkpoint, "the file is cut short");
     need(saved.every((old) => old.seq < entries.length), "the log ends before the saved checkpoint");
@@ -208,7 +219,8 @@ export async function verify(text, { publicKey, saved = [], onDie = () => {} } =
   const unseen = draws.filter(({ entry, dice }) => !dice && entry.sealed).map(({ entry }) => entry.seq);
   for (const { dice } of proved) for (const die of dice) onDie(die);
   const log = { campaign, seq: entries.length - 1, hash: head, publicKey: checkpoint.public_key };
-  const report = { sound: true, ...log, proved: proved.length, unproved: unseen.length };
+  const gaps = { unproved: unseen.length, sealed: entries.filter((entry) => entry?.sealed).length, byHand: byHand.size };
+  const report = { sound: true, ...log, proved: proved.length, ...gaps, ...(!checksSignature && { signatureUnchecked: true }) };
   return { ...report, verdict: verdictOf(report, unseen, disclosed, Boolean(publicKey)) };
 }
 

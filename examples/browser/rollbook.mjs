@@ -80,12 +80,12 @@ function attempt(url, { signal, read = asJson, timeout = ANSWER_MS, ...init }) {
 }
 
 /**
- * Sends `body` as JSON until there is an answer. Resolves to `{data, headers}`, or rejects with `Refused` or
- * `Unavailable`. All attempts have one key, so it happens once. `read` makes `data` from the response.
+ * Sends `body` as JSON, or a Blob as it is, until there is an answer. Resolves to `{data, headers}`, or rejects with
+ * `Refused` or `Unavailable`. All attempts have one key, so it happens once. `read` makes `data` from the response.
  */
 export async function request(url, { method = "GET", body, attempts = ATTEMPTS, ...options } = {}) {
   const write = method === "GET" ? {} : { "Content-Type": "application/json", "Idempotency-Key": newKey() };
-  const init = { ...options, method, body: JSON.stringify(body), headers: { ...write, ...options.headers } };
+  const init = { ...options, method, body: body instanceof Blob ? body : JSON.stringify(body), headers: { ...write, ...options.headers } };
   // A header that cannot be sent throws here, where fetch would make it look like a lost connection.
   new Headers(init.headers);
   for (let failures = 0; ; failures++) {
