@@ -90,7 +90,8 @@ export function commandForm(table, command, options) {
   const holder = options.holder ?? fixed.actor ?? fixed.character ?? fixed.from ?? ids.character;
   const hidden = [...Object.keys(fixed), ...without, "ask_gm", ...forbidden(table, command, table.character(ids.character))];
   const isFew = !command.preview_path && Object.keys(properties).filter((name) => !hidden.includes(name)).length <= FEW_FIELDS;
-  const dialectKey = `dialect.${table.seat.campaign}`;
+  // One's own choice gives way when the GM picks another for the table.
+  const dialectKey = `dialect.${table.seat.campaign}.${table.state.metadata?.dialect ?? ""}`;
   const dialect = "dialect" in properties && !ids.roll ? recall(dialectKey) ?? table.state.metadata?.dialect : undefined;
 
   const faces = faceFields(table.labels);

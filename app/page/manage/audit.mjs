@@ -1,85 +1,98 @@
 // Verifies the log in this browser, and warns when its history has changed.
-import { columns } from "../ui/charts.mjs";
 import { button } from "../ui/controls.mjs";
-import { dialog } from "../ui/dialogs.mjs";
+import { confirm, dialog } from "../ui/dialogs.mjs";
 import { fill, h } from "../ui/dom.mjs";
+import { t, tn } from "../ui/language.mjs";
 import { explain } from "../ui/problems.mjs";
 import { verify } from "../verify.mjs";
+import { openDisclosure } from "./disclose.mjs";
+import { ownCopy, soundFindings, unsoundFindings, verdict } from "./findings.mjs";
+import { saveLog } from "./parts.mjs";
 
 // A die of a million sides has no useful histogram.
 const MOST_SIDES = 1000;
-const counted = (count, one, many) => `${count} ${count === 1 ? one : many}`;
-const verdict = (tone, title, text) => h(`div.verdict.${tone}`, h("h3", title), h("p", text));
 
-function histogram([sides, counts]) {
-  const total = counts.reduce((sum, count) => sum + count);
-  return h("figure", h("figcaption", h("strong", `d${sides}`), ` · ${counted(total, "die", "dice")}`),
-    columns(counts.map((count, n) => [n + 1, count]), String, total / sides));
+const needsHttps = () => [
+  verdict("caution", t("Nothing was checked: this needs HTTPS"), t("Browsers do the sums for this check only on a secure address, and this one is not.")),
+  h("ul.points",
+    h("li", t("On a home network, ask whoever runs the server to start it like this:"), " ", h("code", "scripts/serve --lan --https")),
+    h("li", ownCopy())),
+];
+
+// The server's own replay is no proof to someone who doubts the server, but a failure that it admits is worth knowing.
+function serverSays(table, onFailure) {
+  const node = h("span");
+  table.get("log/audit").then(({ sound, rules }) => {
+    if (!sound) return onFailure();
+    fill(node, rules.unchecked
+      ? tn(rules.unchecked, "The server says that its own replay found no fault, leaving out {count} entry that it cannot replay for you.",
+        "The server says that its own replay found no fault, leaving out {count} entries that it cannot replay for you.")
+      : t("The server says that its own replay of every entry found no fault."));
+  }, () => {});
+  return node;
 }
 
-function download(table, text) {
-  const href = URL.createObjectURL(new Blob([text], { type: "application/x-ndjson" }));
-  h("a", { href, download: `${table.seat.campaign}.jsonl` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
-
-function findings(report, faces, { verified }) {
-  const lines = {
-    Chain: `${counted(report.seq, "entry", "entries")}, each linked to the one before.`,
-    Dice: `${counted(report.proved, "draw", "draws")} recomputed from secrets that were fixed beforehand.`,
-    History: verified ? `Unchanged since you verified entry ${verified.seq}.` : "Remembered from now on.",
-    "Signed by": h("code", report.publicKey),
-    Head: h("code", report.hash),
-  };
-  return [
-    verdict("good", "The log is sound, as far as this browser can check", report.verdict),
-    h("dl", Object.entries(lines).map(([name, text]) => [h("dt", name), h("dd", text)])),
-    [...faces].sort(([a], [b]) => a - b).map(histogram),
-    h("p.note", faces.size > 0 && "The dashed line is an even share; a few dice always look uneven. ",
-      "Dice thrown by hand are on trust."),
-  ];
-}
-
-async function audit(table) {
-  // Before the export is asked for, so that no head is newer than it.
-  const kept = table.heads.kept;
-  const text = await table.client.text("log/export");
-  const save = button("Download the log", () => download(table, text));
-  if (!crypto.subtle) {
-    const why = "Browsers offer Web Crypto only over HTTPS or on localhost. Download the log and run rollbook verify on it.";
-    return [verdict("bad", "Verifying here needs HTTPS", why), save];
-  }
+async function check(table, text, kept) {
+  if (!crypto.subtle) return needsHttps();
   const faces = new Map();
   function onDie({ sides, face }) {
     if (sides > MOST_SIDES) return;
     if (!faces.has(sides)) faces.set(sides, Array(sides).fill(0));
     faces.get(sides)[face - 1]++;
   }
-  const saved = [kept.seen, kept.verified].filter(Boolean);
-  const report = await verify(text, { saved, publicKey: kept.publicKey, onDie });
-  if (!report.sound) {
-    return [verdict("bad", "The log does not verify", report.verdict), save];
-  }
-  table.heads.verified(report);
-  return [findings(report, faces, kept), save];
+  const report = await verify(text, { saved: [kept.seen, kept.verified].filter(Boolean), publicKey: kept.publicKey, onDie });
+  if (!report.sound) return [unsoundFindings(report), /saved checkpoint|another key/.test(report.reason) && acceptButton(table)];
+  // A key whose signature was not checked is only the server's word.
+  table.heads.verified(report.signatureUnchecked ? { ...report, publicKey: kept.publicKey } : report);
+  const admit = () => shown[0].replaceWith(verdict("bad", t("The server's own check failed"), t("The log and its dice are in order, but the server found a fault when it replayed the game."), ownCopy()));
+  const shown = soundFindings(report, kept, faces, serverSays(table, admit));
+  return shown;
 }
 
-export function openAudit(table) {
-  const result = h("div.stack", { role: "status" }, h("p.note", "Checking every entry…"));
-  dialog("Verify", () => result);
-  audit(table).then((shown) => fill(result, shown), (error) => fill(result, h("p.problem", explain(error))));
+function acceptButton(table) {
+  function accept() {
+    table.heads.startOver(table.state);
+    table.emit("history");
+    table.emit("accepted");
+  }
+  return button(t("Accept the new history"), () => confirm(t("Accept the new history?"), t("Accept it"), accept,
+    h("p", t("This browser forgets what it saw before, and with it the evidence of the change. Accept only if the GM has explained it."))));
+}
+
+export function openVerify(table) {
+  const [status, result] = [h("p.note", { role: "status" }), h("div.stack")];
+
+  async function run() {
+    fill(status, t("Checking every entry…"));
+    fill(result);
+    try {
+      // Before the export is asked for, so that no head is newer than it.
+      const kept = table.heads.kept;
+      const text = await table.client.text("log/export");
+      fill(result, await check(table, text, kept), h("div.chips",
+        button(t("Download the log"), () => saveLog(table, text)),
+        table.isGm && table.mayWrite && button(t("Disclose secrets"), () => openDisclosure(table))),
+      table.isGm && h("p.note", t("As the GM you see everything, and your download holds your secrets. Players can check hidden things only once you disclose them.")));
+      result.querySelector(".verdict").setAttribute("role", "alert");
+    } catch (error) {
+      fill(result, h("p.problem", { role: "alert" }, explain(error)), button(t("Try again"), run));
+    }
+    fill(status);
+  }
+
+  dialog(t("Verify"), (close, closed) => (table.on("accepted", run, closed), [status, result]));
+  run();
 }
 
 export function historyBanner(table) {
-  const node = h("div", { role: "alert" });
-  const accept = () => (table.heads.startOver(table.state), fill(node));
+  const node = h("div.notice", { role: "alert" });
+  let shown = false;
   table.on("history", () => {
-    const { changed } = table.heads;
-    fill(node, changed && h("div.banner.chips",
-      h("p.grow", h("strong", "History has changed. "),
-        `The server no longer has entry ${changed.seq} as this browser saw it (`, h("code", changed.hash.slice(0, 12)),
-        "). It was restored from a backup, or rewritten. Ask the GM."),
-      button("Accept the new history", accept)));
+    if (shown === Boolean(table.heads.changed)) return;
+    shown = !shown;
+    fill(node, shown && h("div.banner.chips",
+      h("p.grow", h("strong", t("History has changed.")), " ", t("The log no longer holds what this browser saw earlier. It was restored from a backup, or rewritten. Ask the GM.")),
+      acceptButton(table)));
   });
   return node;
 }

@@ -108,20 +108,32 @@ export async function visitor(browser, origin, viewport, { locale = "en-GB", ...
     await press("Create campaign");
   }
 
-  async function invite(name, role) {
+  /** Gives the link. A player is handed the first free character. */
+  async function invite(role) {
     await press("Invite");
-    await type(dialog, "Name", name);
     await pick(dialog, "Role", role);
     if (role === "Player") await tick(dialog, "May throw dice by hand");
-    await press("Make a link");
+    await press("Make an invite");
     const link = await page.getByLabel("Invitation link").inputValue();
     await submit("Close");
     return link;
   }
 
+  async function join(link, name) {
+    await page.goto(link);
+    await type(page, "Your name", name);
+    await press("Join");
+    await live();
+  }
+
+  async function menu(entry) {
+    await press("Menu");
+    await press(entry, dialog);
+  }
+
   return {
     page, part, dialog, control, submitted, faults, focused, idle, settled, live, status, logged,
-    click, press, unfold, tick, choose, pick, type, count, tab, tabTo, submit, create, invite,
+    click, press, unfold, tick, choose, pick, type, count, tab, tabTo, submit, create, invite, join, menu,
     doubleClick: async (node, gap) => (await ready(), doubleClick(node, gap)),
     glance: async (name) => (await idle(), glance(page, faults, name)),
     look: async (name) => (await idle(), look(page, faults, name)),
