@@ -38,10 +38,19 @@ On any route of a campaign, a GM or a service may send `Act-As: MEMBER_ID` to ha
 def create_app(settings: Settings | None = None) -> FastAPI:
     """The database is opened, and migrated, when the app starts."""
     settings = settings or Settings()
-    rulesets = load_games(settings.extra_games)
+    app = app_with_routes(tuple(settings.extra_games), settings.webhook_allow_private)
+    app.state.settings = settings
+    middleware.install(app, settings)
+    return app
+
+
+def app_with_routes(extra_games: tuple[str, ...], allow_private_webhooks: bool) -> FastAPI:
+    """The slow part of `create_app`, which no other setting changes, so that it can be built before a fork."""
+    rulesets = load_games(extra_games)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        settings: Settings = app.state.settings
         app.state.rollbook = Rollbook(settings, rulesets)
         # What start-up built lives for good, and the collector would otherwise go through it again and again.
         gc.freeze()
@@ -65,11 +74,10 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         redoc_url=None,
     )
     problems.install(app)
-    middleware.install(app, settings)
     app.include_router(campaigns.signup_router(next(iter(rulesets))))
     for router in NEUTRAL:
         app.include_router(router)
-    app.include_router(webhook_router(allow_private=settings.webhook_allow_private))
+    app.include_router(webhook_router(allow_private=allow_private_webhooks))
     for rules in rulesets.values():
         app.include_router(game_router(rules))
     app.router.routes.insert(0, RouteIndex(app))

@@ -1,8 +1,10 @@
+import gc
 import os
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.launching import allow_forks
 from tests.support.postgres import Postgres, find_binaries
 from tests.support.server import Server
 
@@ -10,6 +12,31 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+allow_forks()
+# As the server does. At Python's own threshold, a tenth of the time goes to finding no garbage.
+gc.set_threshold(20_000)
+
+
+# First, since `-m` selects in this hook too.
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if not _is_soak(item):
+            item.add_marker("quick")
+
+
+def _is_soak(item):
+    case = item.callspec.params if hasattr(item, "callspec") else {}
+    if case.get("new_database") == "postgresql" and not item.get_closest_marker("both_databases"):
+        return True
+    if soak := item.get_closest_marker("soak"):
+        kept = soak.kwargs.get("but")
+        return not kept or any(case[name] != value for name, value in kept.items())
+    return False
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)
@@ -25,7 +52,7 @@ def postgres():
     binaries = find_binaries()
     if binaries is None:
         pytest.skip("PostgreSQL's initdb and pg_ctl are not installed")
-    running = Postgres(binaries)
+    running = Postgres(binaries, durable=False)
     yield running
     running.remove()
 

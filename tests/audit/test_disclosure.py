@@ -34,6 +34,7 @@ def opened_changes(export):
             yield from json.loads(piece["body"]).get("changes", ())
 
 
+@pytest.mark.soak(but={"game": "sol-fracta", "seed": 7})
 @pytest.mark.parametrize("seed", [3, 4, 7])
 @pytest.mark.parametrize("game", GAMES)
 def test_each_disclosure_checks_more_and_everything_leaves_nothing_unchecked(game, seed):

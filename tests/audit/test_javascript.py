@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import random
 import shutil
 import subprocess
@@ -34,7 +35,9 @@ def run(script, folder, export, *arguments):
         pytest.skip("Node.js is not installed")
     (folder / "log.jsonl").write_bytes(export)
     command = ["node", script, folder / "log.jsonl", *arguments]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    # Node would read these certificates at each start, which takes longer than most checks.
+    env = {name: value for name, value in os.environ.items() if name != "NODE_EXTRA_CA_CERTS"}
+    done = subprocess.run(command, env=env, capture_output=True, text=True, timeout=60)
     report = json.loads(done.stdout or pytest.fail(done.stderr))
     assert done.returncode == (0 if report["sound"] else 2 if report.get("unreadable") else 1)
     return report
@@ -67,6 +70,7 @@ def test_it_agrees_with_rollbook_on_a_real_export(server, verify):
         )
 
 
+@pytest.mark.soak(but={"rules": GAMES["freeform"]})
 @pytest.mark.parametrize("rules", GAMES.values(), ids=GAMES)
 def test_it_accepts_random_play_in_either_view(verify, rules):
     export = gzip.decompress(path_of(rules).read_bytes())
@@ -189,11 +193,13 @@ def test_it_accepts_reserves_reveals_and_each_kind_of_disclosure(verify):
     assert [verify(export).get("reason") for export in exports] == [None] * len(exports)
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize(("name", "seed"), PLAYS)
 def test_0_1_0_accepts_random_play_before_and_after_disclosure(tmp_path, name, seed):
     assert {run(FIRST_RELEASE, tmp_path, export).get("reason") for export in played(name, seed)} == {None}
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize(("name", "seed"), PLAYS)
 def test_it_counts_the_draws_of_random_play_as_rollbook_does(latest, name, seed):
     assert_same_counts(latest, played(name, seed))

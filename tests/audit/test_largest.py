@@ -40,6 +40,7 @@ def verified(export):
     return Auditor(GAMES).run(numbered_lines(io.BytesIO(export)))
 
 
+@pytest.mark.soak
 @settings(max_examples=2, phases=[Phase.explicit, Phase.generate])
 @example(letter=WIDE, count=31, visibility="gm", notation="1000d2!")
 @given(

@@ -50,6 +50,7 @@ def reworded(tmp_path_factory):
     return games
 
 
+@pytest.mark.soak(but={"name": "releases/0.1.0/surge-d20.jsonl.gz"})
 @pytest.mark.parametrize(("name", "reader"), CASES)
 def test_rewording_every_sentence_costs_no_entry_its_rules_check(reworded, name, reader):
     report = audit(name, reader, reworded)
@@ -58,6 +59,7 @@ def test_rewording_every_sentence_costs_no_entry_its_rules_check(reworded, name,
     assert report.rules.passed / 2 < report.other_wording <= report.rules.passed
 
 
+@pytest.mark.soak(but={"is_reworded": False, "version": 3})
 @pytest.mark.parametrize("version", [1, 3])
 @pytest.mark.parametrize("is_reworded", [False, True], ids=["same words", "reworded"])
 def test_a_changed_number_fails_with_no_revision(reworded, monkeypatch, is_reworded, version):

@@ -51,6 +51,7 @@ def test_the_honest_log_is_sound_and_a_player_is_told_what_went_unchecked():
     assert audit(forged(lambda *_: None)).sound
 
 
+@pytest.mark.soak(but={"as_player": True})
 @views
 def test_any_changed_byte_fails_the_chain_at_its_own_entry(as_player):
     lines, rng = lines_of(as_player), random.Random(1)

@@ -12,6 +12,8 @@ from tests.support.cast import check_by, party
 from tests.support.forking import ForkedServer
 from tests.support.server import run
 
+pytestmark = pytest.mark.both_databases
+
 
 @pytest.mark.parametrize("into", ["sqlite", "postgresql"])
 def test_a_backup_made_while_serving_restores_whole_with_new_secrets(new_database, into, request, tmp_path):

@@ -7,7 +7,7 @@ from tests.support.server import Server, rollbook
 
 
 def test_it_prints_its_address_and_the_databases_full_path_and_takes_a_signing_key(tmp_path):
-    with Server(tmp_path / "sub" / ".." / "game.db", signing_key="07" * 32) as server:
+    with Server(tmp_path / "sub" / ".." / "game.db", fresh=True, signing_key="07" * 32) as server:
         assert f"Database: {tmp_path.resolve() / 'game.db'}" in server.banner
         assert server.http.get("/healthz").json() == {"status": "ok"}
         assert server.http.get("/v1/signing-key").json()["public_key"] == Signer(b"\x07" * 32).public_key

@@ -11,6 +11,8 @@ from app.services import log, roll_table
 from tests.support.client import Client
 from tests.support.large import WIDE
 
+pytestmark = pytest.mark.both_databases
+
 
 @pytest.fixture
 def small_batches(monkeypatch):

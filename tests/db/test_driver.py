@@ -7,6 +7,8 @@ from app.db import driver, schema
 from app.db.database import Database
 from app.db.tables import ServerRow, table_of
 
+pytestmark = pytest.mark.both_databases
+
 SERVER = table_of(ServerRow)
 
 

@@ -2,12 +2,15 @@
 
 from contextlib import closing
 
+import pytest
 from sqlalchemy import event
 
 from app.db.database import Database
 from app.db.entities import Entities
 from app.engine.state.records import Viewer
 from tests.support.cast import OGRE, party
+
+pytestmark = pytest.mark.both_databases
 
 
 def documents(server, campaign):

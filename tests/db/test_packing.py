@@ -1,12 +1,15 @@
 import hashlib
 from contextlib import closing
 
+import pytest
 from sqlalchemy import text
 
 from app.db import batches, campaigns, packing
 from app.db.database import Database
 from tests.support.client import Client
 from tests.support.large import WIDE
+
+pytestmark = pytest.mark.both_databases
 
 
 def test_the_dictionary_never_changes():

@@ -14,6 +14,8 @@ from app.db.urls import Unusable
 from tests.support.client import Client
 from tests.support.server import Server, rollbook
 
+pytestmark = pytest.mark.both_databases
+
 
 @pytest.fixture
 def database(new_database):

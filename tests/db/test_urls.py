@@ -7,6 +7,8 @@ from sqlalchemy import text
 from app.db.database import Database
 from app.db.urls import Unusable, database_url
 
+pytestmark = pytest.mark.both_databases
+
 
 @pytest.mark.parametrize(
     ("setting", "driver"),

@@ -19,6 +19,8 @@ from app.db.write_buffer import deferred_writes
 from app.engine.model.pacing import in_one_step
 from app.engine.model.refusals import Illegal
 
+pytestmark = pytest.mark.both_databases
+
 OWN = ContextVar("own")
 
 

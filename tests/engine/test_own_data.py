@@ -187,6 +187,7 @@ def test_a_reroll_keeps_the_data_that_its_target_was_given_since(s):
     assert [s.sheet(ogre)[field] for field in ("vitality", "notes", "metadata")] == [40, "Angry", {"token": "t"}]
 
 
+@pytest.mark.soak(but={"game": "freeform", "seed": 0})
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("game", GAMES)
 def test_with_much_own_data_every_log_folds_to_its_snapshot_and_is_checked_once_disclosed(game, seed):

@@ -35,6 +35,7 @@ def assert_everyones_audit_is_sound(table):
     assert table.audit().rules.unchecked == table.audit().dice.unchecked == 0
 
 
+@pytest.mark.soak(but={"game": "surge-d20", "seed": 0})
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("game", GAMES)
 def test_undo_after_any_game_command_gives_back_the_state_before_it(game, seed):
@@ -64,6 +65,7 @@ def test_undo_after_any_game_command_gives_back_the_state_before_it(game, seed):
     assert_everyones_audit_is_sound(table)
 
 
+@pytest.mark.soak(but={"game": "freeform", "seed": 0})
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("game", GAMES)
 def test_undoing_everything_in_reverse_passes_through_the_same_states(game, seed):
@@ -88,6 +90,7 @@ def test_undoing_everything_in_reverse_passes_through_the_same_states(game, seed
     assert not table.listed("character")
 
 
+@pytest.mark.soak(but={"game": "sol-fracta", "seed": 0})
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("game", GAMES)
 def test_no_secret_reaches_a_player_and_their_exports_verify(game, seed):
@@ -112,6 +115,7 @@ def test_no_secret_reaches_a_player_and_their_exports_verify(game, seed):
     assert_everyones_audit_is_sound(table)
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize("game", GAMES)
 def test_random_play_has_rolls_judged_and_characters_approved(game):
     rng, table, answered = random.Random(0), Table(GAMES[game]), Counter()

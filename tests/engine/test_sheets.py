@@ -36,6 +36,7 @@ def assert_it_round_trips(table, id):
         assert portable(elsewhere.sheet(copy)) == portable(unowned)
 
 
+@pytest.mark.soak(but={"seed": 0})
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("game", GAMES)
 def test_any_sheet_that_play_leaves_round_trips(game, seed):

@@ -107,6 +107,7 @@ def compare(game, seed, *, stops, tries):
     return compared
 
 
+@pytest.mark.soak(but={"game": "freeform"})
 @pytest.mark.parametrize("game", SECRETS)
 def test_random_requests_are_refused_and_previewed_alike(game):
     assert compare(game, seed=1, stops=4, tries=100) > 50

@@ -141,6 +141,7 @@ def test_odd_paths_and_queries_are_problems(gm, server):
 ODD_VALUES = ["", "chr_none", "ﬃ" * 100, 0, -1, 1_000_000, True, [], [[]], {}, {"": {}}, {"-": 1}, ["-"]]
 
 
+@pytest.mark.soak(but={"game": "freeform"})
 @pytest.mark.parametrize("game", GAMES)
 def test_no_field_of_any_command_can_cause_a_500(server, game):
     """Each command's own example, with real ids, and then with each of its fields at an odd value."""

@@ -109,6 +109,7 @@ def words_of(text):
     return set(re.findall(r"\b[^\W\d]+\b", text.lower()))
 
 
+@pytest.mark.soak(but={"game": "freeform"})
 @pytest.mark.parametrize("game", GAMES)
 def test_random_play_in_french_holds_no_english_and_stays_in_sync(server, game):
     table = Listening(server, game, 5 + server.database.startswith("postgresql"), "fr")

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from app.http.observability import JsonLines
@@ -47,6 +48,7 @@ def test_an_error_that_quotes_a_secret_is_logged_without_it():
     assert json.loads(JsonLines().format(record))["message"] == "key [secret], [secret] and [secret]"
 
 
+@pytest.mark.soak
 def test_two_workers_add_up_their_metrics_behind_the_admin_key_and_a_death_is_told(postgres):
     database = postgres.new_database().replace("rollbook@", "rollbook:hunter2@")
     with Server(database, "--workers", "2", admin_key="key") as server:

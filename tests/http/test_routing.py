@@ -6,7 +6,6 @@ import threading
 from contextlib import contextmanager
 from typing import Annotated
 
-import httpx
 import pytest
 import uvicorn
 from fastapi import APIRouter, Depends, Header, Request
@@ -18,6 +17,7 @@ from app.http.routing import Route, campaign_router
 from app.main import create_app
 from app.routers.commands import add_command
 from app.settings import Settings
+from tests.support.server import http_client
 
 D20 = {"notation": "1d20"}
 
@@ -36,7 +36,7 @@ def serving(app):
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:
-            with httpx.Client(base_url=url, trust_env=False, timeout=60) as http:
+            with http_client(url) as http:
                 yield http
         finally:
             server.should_exit = True

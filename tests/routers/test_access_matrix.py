@@ -166,6 +166,7 @@ def in_a_safe_order(routes):
     return sorted(routes, key=lambda r: (r[0] != "GET", r[0] == "DELETE", r[2] in last and last.index(r[2]) + 1))
 
 
+@pytest.mark.soak(but={"game": "sol-fracta"})
 @pytest.mark.parametrize("game", GAMES)
 def test_every_route_admits_exactly_whom_it_should(server, game):
     scene = Scene(server, game)
@@ -193,6 +194,7 @@ def test_every_route_admits_exactly_whom_it_should(server, game):
             assert refuses_view or is_admitted, (who, method, path, status)
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize("game", GAMES)
 def test_an_archived_campaign_is_read_as_before_and_refuses_every_other_write(server, game):
     scene = Scene(server, game)
@@ -231,6 +233,7 @@ OUTSIDE = {
 }
 
 
+@pytest.mark.soak
 def test_every_route_outside_a_campaign_admits_exactly_whom_it_should(new_database):
     paths = {path: item for path, item in contract.document()["paths"].items() if "{campaign_id}" not in path}
     routes = [(method.upper(), path, operation) for path, item in paths.items() for method, operation in item.items()]

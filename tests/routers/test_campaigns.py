@@ -12,6 +12,8 @@ from tests.support.mirror import Mirror
 from tests.support.server import Server, run
 from tests.support.services import Service, device_of, join, try_joining
 
+pytestmark = pytest.mark.both_databases
+
 
 @pytest.fixture
 def gm(server):

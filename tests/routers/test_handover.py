@@ -94,6 +94,7 @@ def test_a_repeat_hands_over_the_rest_of_many_decisions(server, how):
     assert p.gm.verify().complete
 
 
+@pytest.mark.soak
 def test_open_rolls_that_would_overfill_an_entry_do_not_stop_a_revocation(server):
     p = party(server)
     metadata = {f"key{n}": WIDE * 1200 for n in range(50)}
@@ -163,6 +164,7 @@ def test_a_private_decision_that_has_changed_hands_is_not_undone(server):
     assert waiting(cy) == [cy.id]
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize("game", GAMES)
 def test_nothing_waits_for_a_revoked_member_however_play_goes(server, game):
     table = RandomTable(server, game, len(game) + server.database.startswith("postgresql"))

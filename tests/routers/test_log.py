@@ -9,6 +9,8 @@ from app.services import log
 from tests.support.cast import OGRE, check_by, party
 from tests.support.mirror import Mirror
 
+pytestmark = pytest.mark.both_databases
+
 FRENCH = {"Accept-Language": "fr"}
 
 
@@ -202,6 +204,7 @@ def test_a_filter_that_cannot_be_meant_is_refused(p, query, field):
     assert (problem["status"], problem["errors"][0]["field"]) == (422, field)
 
 
+@pytest.mark.soak
 def test_a_search_stops_at_its_bound_and_the_cursor_goes_on(p):
     needle = p.ana.post("rolls", notation="d6", label="Needle")["seq"]
     for _ in range(log.SEARCH_ENTRIES):

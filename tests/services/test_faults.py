@@ -46,6 +46,7 @@ def attack(http, p, key):
     return http.post(p.ana.url("G/rolls/attack"), json=body, headers=headers)
 
 
+@pytest.mark.soak
 def test_twenty_kills_under_load_lose_no_answered_write_and_apply_none_by_half(new_database):
     rng, answered, unanswered = random.Random(9), {}, []
     with ForkedServer(new_database()) as server:
@@ -97,6 +98,7 @@ def crowd(server, p, count):
     return asyncio.run(run())
 
 
+@pytest.mark.soak
 def test_five_hundred_writers_at_once_all_land(server):
     p = sturdy_party(server)
     assert Counter(status for status, _ in crowd(server, p, 500)) == {200: 500}
@@ -113,6 +115,7 @@ def test_past_capacity_the_answer_is_503_and_nothing_is_done(new_database):
         assert_each_attack_landed_once(p, statuses[200])
 
 
+@pytest.mark.soak
 def test_two_workers_on_postgresql_keep_a_gapless_log_and_use_each_secret_once(postgres):
     database = postgres.new_database()
     with ForkedServer(database) as first, ForkedServer(database) as second:
@@ -137,6 +140,7 @@ def assert_recovers(server, p, landed):
     assert_each_attack_landed_once(p, landed + 1)
 
 
+@pytest.mark.soak
 def test_while_postgresql_restarts_the_answer_is_503_and_then_it_recovers(postgres):
     own = Postgres(postgres.binaries)
     try:

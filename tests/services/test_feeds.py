@@ -23,6 +23,7 @@ def p(server):
     return party(server)
 
 
+@pytest.mark.soak(but={"game": "freeform"})
 @pytest.mark.parametrize("game", GAMES)
 def test_a_snapshot_and_then_the_log_end_as_a_fresh_snapshot_does(server, game):
     table, rng = Watched(server, game, seed=7), random.Random(1)

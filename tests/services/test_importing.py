@@ -130,6 +130,7 @@ def test_a_file_over_the_limit_is_413(home):
     assert send(home, b"\n" * 200_001).status_code == 413
 
 
+@pytest.mark.soak
 def test_a_long_log_is_imported_by_the_command_and_audited_in_another_process(server, tmp_path):
     table = Table(GAMES["surge-d20"], campaign="cmp_long")
     ogre = table.character(**OGRE)

@@ -60,6 +60,7 @@ class Watched(RandomTable):
         }
 
 
+@pytest.mark.soak(but={"game": "surge-d20", "language": "en"})
 @pytest.mark.parametrize("language", ["en", "fr"])
 @pytest.mark.parametrize("game", GAMES)
 def test_no_route_shows_a_secret_and_the_exports_still_verify(server, game, language):
@@ -124,6 +125,7 @@ def unordered(answer):
     return {name: sorted(map(str, value)) if isinstance(value, list) else value for name, value in lasting.items()}
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize("game", GAMES)
 def test_no_answer_for_another_member_or_for_the_table_shows_a_secret(server, game):
     table = Onlooked(server, game, len(game) + server.database.startswith("postgresql"))

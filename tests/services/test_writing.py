@@ -14,6 +14,8 @@ from tests.support.cast import check_by, party
 from tests.support.client import Client, resource
 from tests.support.server import Server
 
+pytestmark = pytest.mark.both_databases
+
 
 def at_once(count, work):
     barrier = threading.Barrier(count)

@@ -4,6 +4,7 @@ import json
 import re
 from functools import cache
 
+import jsonschema_rs
 from jsonschema import Draft202012Validator
 
 from app.main import create_app
@@ -37,8 +38,14 @@ def _components():
 
 
 @cache
-def _validator(schema):
-    return Draft202012Validator(json.loads(schema) | {"components": _components()})
+def _validator(kind, schema):
+    return kind(json.loads(schema) | {"components": _components()})
+
+
+def _validate(schema, answer):
+    # The one in Rust is far quicker. The other says more about a failure.
+    if not _validator(jsonschema_rs.Draft202012Validator, schema).is_valid(answer):
+        _validator(Draft202012Validator, schema).validate(answer)
 
 
 def check(response):
@@ -56,4 +63,4 @@ def check(response):
     media = response.headers["content-type"].partition(";")[0]
     schema = declared["content"][media]["schema"]
     if media in ("application/json", "application/problem+json"):
-        _validator(json.dumps(schema)).validate(response.json())
+        _validate(json.dumps(schema), response.json())

@@ -24,8 +24,9 @@ def free_port():
 
 
 class Postgres:
-    def __init__(self, binaries):
-        self.binaries = binaries
+    def __init__(self, binaries, *, durable=True):
+        """One that is not `durable` loses nothing until the machine itself stops."""
+        self.binaries, self.durable = binaries, durable
         self.folder = Path(tempfile.mkdtemp(prefix="rollbook-pg-"))
         self.port = free_port()
         # PostgreSQL refuses to run as root.
@@ -42,6 +43,8 @@ class Postgres:
 
     def start(self):
         options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories='' -c max_connections=200"
+        if not self.durable:
+            options += " -c fsync=off -c full_page_writes=off"
         self._run("pg_ctl", "start", "--wait", "--log", self.folder / "log", "-o", options)
 
     def stop(self):

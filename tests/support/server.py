@@ -2,18 +2,21 @@
 
 import os
 import re
+import ssl
 import subprocess
-import sys
 import tempfile
-from pathlib import Path
+from contextlib import ExitStack
 
 import httpx
 from typer.testing import CliRunner
 
 from app.cli.main import cli
+from tests.support.launching import ROLLBOOK, ROOT, launch
 
-ROOT = Path(__file__).parents[2]
-ROLLBOOK = [sys.executable, "-m", "app"]
+__all__ = ["ROLLBOOK", "ROOT", "Server", "environment", "http_client", "rollbook", "run"]
+
+# It trusts no one. Without it, each client would load every certificate, to speak plain HTTP.
+_NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 def environment(**settings):
@@ -24,11 +27,26 @@ def environment(**settings):
     return inherited | {"PYTHONPATH": str(ROOT), "ROLLBOOK_EXTRA_GAMES": "tests.third_game", "COLUMNS": "200"} | own
 
 
-def rollbook(*arguments, cwd=None, input=None, **settings):
-    command = [*ROLLBOOK, *map(str, arguments)]
-    return subprocess.run(
-        command, env=environment(**settings), cwd=cwd, input=input, capture_output=True, text=True, timeout=120
-    )
+def http_client(url):
+    # Shorter than the server's keep-alive, so that no request goes to a connection that it is closing.
+    limits = httpx.Limits(max_connections=100, keepalive_expiry=2)
+    return httpx.Client(base_url=url, trust_env=False, timeout=60, limits=limits, verify=_NO_TLS)
+
+
+def rollbook(*arguments, cwd=None, input=None, fresh=False, **settings):
+    with ExitStack() as stack:
+        stdin, stdout, stderr = (stack.enter_context(tempfile.TemporaryFile("w+")) for _ in range(3))
+        stdin.write(input or "")
+        stdin.seek(0)
+        env = environment(**settings)
+        process = launch(arguments, env=env, cwd=cwd, stdin=stdin, stdout=stdout, stderr=stderr, fresh=fresh)
+        stack.callback(process.kill)
+        return subprocess.CompletedProcess(arguments, process.wait(120), _written(stdout), _written(stderr))
+
+
+def _written(file):
+    # With no seek, since the process writes at the same position.
+    return os.pread(file.fileno(), os.fstat(file.fileno()).st_size, 0).decode()
 
 
 def run(*arguments, input=None):
@@ -37,38 +55,45 @@ def run(*arguments, input=None):
 
 
 class Server:
-    def __init__(self, database, *arguments, wait=True, checkout=None, **settings):
-        """`checkout` is a folder whose code runs in place of this one's."""
+    def __init__(self, database, *arguments, wait=True, checkout=None, fresh=False, **settings):
+        """`checkout` is a folder whose code runs in place of this one's. A `fresh` process is never a fork."""
         self.database = str(database)
         self._errors = tempfile.TemporaryFile("w+")  # noqa: SIM115
-        command = [*ROLLBOOK, "serve", "--port", "0", "--database", self.database, *arguments]
-        self.process = subprocess.Popen(
-            command, cwd=checkout, env=environment(**settings), stdout=subprocess.PIPE, stderr=self._errors, text=True
-        )
+        reading, writing = os.pipe()
+        self._output = os.fdopen(reading)
+        # A fork runs this checkout's code, and may not start workers.
+        fresh = fresh or checkout is not None or "--workers" in arguments
+        with open(os.devnull) as stdin, os.fdopen(writing, "w") as stdout:
+            self.process = launch(
+                ["serve", "--port", "0", "--database", self.database, *arguments],
+                env=environment(**settings),
+                cwd=checkout,
+                stdin=stdin,
+                stdout=stdout,
+                stderr=self._errors,
+                fresh=fresh,
+            )
         if wait:
             self.wait()
 
     def wait(self):
-        self.banner = self.process.stdout.readline() + self.process.stdout.readline()
+        self.banner = self._output.readline() + self._output.readline()
         address = re.search(r"http://\S+", self.banner)
         assert address, self.errors()
         self.url = address[0]
-        # Shorter than the server's keep-alive, so that no request goes to a connection that it is closing.
-        limits = httpx.Limits(max_connections=100, keepalive_expiry=2)
-        self.http = httpx.Client(base_url=self.url, trust_env=False, timeout=60, limits=limits)
+        self.http = http_client(self.url)
         assert self.http.get("/readyz").status_code == 200
         return self
 
     def errors(self):
-        # With no seek, since the server writes at the same position.
-        handle = self._errors.fileno()
-        return os.pread(handle, os.fstat(handle).st_size, 0).decode()
+        return _written(self._errors)
 
     def stop(self):
         if hasattr(self, "http"):
             self.http.close()
         self.process.terminate()
-        self.process.communicate(timeout=30)
+        self.process.wait(30)
+        self._output.close()
         self._errors.close()
 
     def __enter__(self):

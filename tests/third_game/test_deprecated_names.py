@@ -17,6 +17,7 @@ def test_tug_is_the_file_that_was_released():
     assert hashlib.sha256(text.encode()).hexdigest()[:16] == "52b52ea8b7539197"
 
 
+@pytest.mark.soak(but={"rules": third_game.RULESET})
 @pytest.mark.parametrize("rules", [third_game.RULESET, duel.RULESET], ids=lambda rules: rules.id)
 def test_it_passes_what_every_game_must(rules):
     check_everything(rules, seeds=2)

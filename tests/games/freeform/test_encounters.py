@@ -88,6 +88,7 @@ def test_a_formula_is_not_held_to_any_stat_until_someone_is_to_roll_it(t):
     assert counts(t) == [(14, None)]
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize(("formula", "rolls"), [("998d1000000", 10), ("+".join(["d1"] * 66), 50), ("48d20", 200)])
 def test_the_most_dice_that_a_start_may_throw_fit_in_its_entry_and_more_are_refused(t, formula, rolls):
     sheet = {"name": "Rat", "kind": "npc", "visibility": "public", "count": min(rolls, 50)}

@@ -4,6 +4,8 @@ import os
 import random
 from collections import Counter
 
+import pytest
+
 from app.engine.log.receipts import read_parts
 from app.engine.model.refusals import Refusal
 from app.engine.state.changes import fold
@@ -63,6 +65,7 @@ def check_log(table, seed):
             assert MARKER.encode() not in table.export(member["id"]), (seed, member["name"])
 
 
+@pytest.mark.soak
 def test_random_play_keeps_every_invariant_and_a_sound_log():
     happened = sum(map(play_one, range(SEEDS)), Counter())
     own = {command.name for command in RULESET.commands}

@@ -5,6 +5,8 @@ import os
 import random
 from collections import Counter
 
+import pytest
+
 from app.engine.commands.registry import commands_of
 from app.engine.model.refusals import Refusal
 from app.games.surge_d20 import RULESET
@@ -166,6 +168,7 @@ def check_the_log(table, members):
             assert MARK not in json.dumps(table.log(member["id"]))
 
 
+@pytest.mark.soak
 def test_random_encounters_keep_every_invariant_and_reach_nearly_every_command():
     results = [play_a_campaign(seed) for seed in SEEDS]
     succeeded = sum((commands for commands, _ in results), Counter())

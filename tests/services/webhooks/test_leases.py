@@ -23,6 +23,8 @@ from app.settings import Settings
 from tests.support.random_games import GAMES
 from tests.support.receiver import Receiver, eventually
 
+pytestmark = pytest.mark.both_databases
+
 
 async def subscribe(rollbook, receiver):
     """A webhook with one entry to send, in a campaign of its own."""
