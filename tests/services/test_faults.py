@@ -119,8 +119,8 @@ def test_past_capacity_the_answer_is_503_and_nothing_is_done(new_database):
 def test_two_workers_on_postgresql_keep_a_gapless_log_and_use_each_secret_once(postgres):
     database = postgres.new_database()
     with ForkedServer(database) as first, ForkedServer(database) as second:
-        parties = [sturdy_party(first.start()) for _ in range(3)]
-        workers = [first.http, second.start().http]
+        workers = [first.start().http, second.start().http]
+        parties = [sturdy_party(first) for _ in range(3)]
         # Each worker has all three campaigns waiting at once, so their batches could deadlock.
         with ThreadPoolExecutor(24) as threads:
             answers = list(threads.map(lambda n: attack(workers[n % 2], parties[n % 3], str(n)), range(180)))
