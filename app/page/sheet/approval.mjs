@@ -1,6 +1,6 @@
 // The notice on a draft, where the GM approves it or sends it back.
 import { button } from "../ui/controls.mjs";
-import { h } from "../ui/dom.mjs";
+import { fill, h } from "../ui/dom.mjs";
 import { t } from "../ui/language.mjs";
 import { arriving } from "../ui/presses.mjs";
 import { openForm } from "./sending.mjs";
@@ -18,13 +18,18 @@ function optionButton(table, decision, { id: option, label, accepts }) {
   });
 }
 
+// The GM's reason is only in the log. The notice does without it if that cannot be read.
+function sentBack(table, { id, name }) {
+  const news = h("b", t("The GM has sent {name} back.", { name }));
+  table.get("log", { character: id, type: "answer_decision", order: "desc", limit: 1 })
+    .then(({ items: [entry] }) => entry?.summary && fill(news, entry.summary), () => {});
+  return h("div.draft", h("p.grow", news, " ", t("Any change to the sheet asks again.")));
+}
+
 export function draftNotice(table, character) {
   const decision = approvalOf(table, character);
   const { name } = character;
-  if (!decision) {
-    return h("div.draft", h("p", h("b", t("The GM has sent {name} back.", { name })), " ",
-      t("The log says why. Any change to the sheet asks again.")));
-  }
+  if (!decision) return sentBack(table, character);
   // A change replaces the decision, and a press that soon was meant for the sheet as it stood.
   const buttons = table.isGm && table.mayWrite && arriving(h("div.chips", decision.options.map((option) => optionButton(table, decision, option))));
   return h("div.draft", h("p.grow", h("b", t("{name} waits for the GM's approval.", { name })), " ",
