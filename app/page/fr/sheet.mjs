@@ -1,6 +1,5 @@
 export default {
   "A blank sheet": "Une fiche vierge",
-  "Add a character": "Ajouter un personnage",
   "Adjust {name}": "Ajuster {name}",
   "Amount": "Quantité",
   "Any change to the sheet asks again.": "Toute modification de la fiche la soumet à nouveau.",

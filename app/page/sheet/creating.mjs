@@ -40,7 +40,7 @@ function gist(table, sample) {
 
 function starts(table, command, kinds, done) {
   const start = (initial, name, about) =>
-    h("li", button([name, h("small", about)], () => openNewSheet(table, command, initial, done), "start", { "aria-label": name }));
+    h("li", button(name, () => openNewSheet(table, command, initial, done), "start"), h("small", about));
   const samples = (kind) => table.game.samples.filter((sample) => sample.kind === kind);
   return [
     h("ul.starts", start({ kind: kinds[0] }, t("A blank sheet"), t("Fill in everything yourself."))),
@@ -51,10 +51,9 @@ function starts(table, command, kinds, done) {
   ];
 }
 
-/** Several NPCs from one sheet. */
-export function openNewGroup(table, done) {
+function openNewGroup(table, done) {
   const command = table.command("create_group");
-  dialog(t("Several NPCs at once"), (close) => starts(table, command, ["npc"], () => (close(), done?.())));
+  dialog(t("Several NPCs at once"), (close) => starts(table, command, ["npc"], () => (close(), done())));
 }
 
 export function openNewCharacter(table) {

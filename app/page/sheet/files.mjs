@@ -57,7 +57,7 @@ export function openImport(table, done) {
 
   const title = table.labels.term("command", command.name);
   const news = (count) => (count ? tn(count, "{count} sheet imported.", "{count} sheets imported.") : t("Nothing has been changed."));
-  openForm(title, { command, submit: t("Import"), send, done: (answer) => (done?.(), tell(answer, news(answer.characters?.length))) }, [
+  openForm(title, { command, submit: t("Import"), send, done: (answer) => (done(), tell(answer, news(answer.characters?.length))) }, [
     withHint(labelled(t("Files"), picker, "files"), t("Files saved from a sheet of this game, or lists of sheets in JSON.")),
     list,
   ]);

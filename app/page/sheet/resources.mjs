@@ -11,10 +11,9 @@ const level = ({ current, max }) => h("span.level", h("b", number(current)), max
 const meter = ({ label, current, max }) => max !== undefined &&
   h("span.meter", { role: "meter", "aria-label": label, "aria-valuenow": current, "aria-valuemax": max }, h("i", { "--share": max && current / max }));
 
-/** Raises, lowers or sets a resource: a character's, or the table's if it has no `character`. */
-export function openAdjust(table, { character, key, label }) {
+function openAdjust(table, { character, key, label }) {
   const command = table.command("adjust");
-  const latest = () => (character ? table.character(character) : table.state)?.resources.find((held) => held.key === key);
+  const latest = () => table.character(character)?.resources.find((held) => held.key === key);
   const amount = input({ label: t("Amount"), required: true, schema: { type: "integer", minimum: 0 } });
   const reason = commandInputs(table, command, ["reason"]);
   amount.node.dataset.field = "by";
@@ -30,11 +29,11 @@ export function openAdjust(table, { character, key, label }) {
     [h("p", level(latest())), amount.node, reason.node]);
 }
 
-const adjuster = (table, resource, content, style) =>
-  button(content, () => openAdjust(table, resource), style, { "aria-label": t("Adjust {name}", { name: resource.label }) });
+const adjuster = (table, resource) =>
+  button("±", () => openAdjust(table, resource), "quiet.adjuster", { "aria-label": t("Adjust {name}", { name: resource.label }) });
 
 export const bar = (table, resource, mayAdjust) =>
-  h("li.sheet-bar", h("div.row", h("span.grow", resource.label), mayAdjust && adjuster(table, resource, "±", "quiet"), level(resource)), meter(resource));
+  h("li.sheet-bar", h("div.row", h("span.grow", resource.label), mayAdjust && adjuster(table, resource), level(resource)), meter(resource));
 
 export function counter(table, resource, mayAdjust, tools) {
   const { character, key, label: name, current, max } = resource;
@@ -46,7 +45,8 @@ export function counter(table, resource, mayAdjust, tools) {
     h("div.grow", h("span.item-name", name), meter(resource)),
     h("div.row",
       step(-1, "−", t("Lower {name} by 1", { name }), current === 0),
-      mayAdjust ? adjuster(table, resource, level(resource), "quiet.amount") : level(resource),
+      level(resource),
       step(1, "+", t("Raise {name} by 1", { name }), current === max),
+      mayAdjust && adjuster(table, resource),
       tools));
 }

@@ -46,14 +46,15 @@ export function scoreInputs(table, layout, name, initial) {
   node.querySelector("legend").after(
     h("div.score-inputs", cells.map((cell) => cell.node)), mayEmpty ? h("small.hint", t("Empty a number to take it off the sheet.")) : "");
 
-  function read() {
+  function read(kind) {
     const scores = new Map(keys.map((key, n) => [key, cells[n].read()]).filter(([, value]) => value !== undefined));
     for (const [key, value] of added ? added.read() : []) {
       const isTaken = [...scores.keys()].some((held) => [held, table.labels.key(held)].some((text) => text.toLowerCase() === key?.toLowerCase()));
       if (!key || isTaken) throw refusal([{ field: name, text: key ? t("{name} is there already.", { name: key }) : t("Give each one a name.") }]);
       scores.set(key, value);
     }
-    return scores.size || initial ? { [name]: Object.fromEntries(scores) } : {};
+    // Left blank, a PC has the defaults that the form shows, and an NPC may have none.
+    return scores.size || initial || (properties && kind === "pc") ? { [name]: Object.fromEntries(scores) } : {};
   }
   return { node, read };
 }

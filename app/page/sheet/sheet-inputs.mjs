@@ -52,6 +52,7 @@ function listInputs(table, layout, list, initial) {
   function keyed(items) {
     const taken = [...table.game.resources.map(({ key }) => key), ...items.map(({ key }) => key).filter(Boolean)];
     for (const item of items.filter(({ key }) => list.key === "key" && !key)) taken.push((item.key = freshKey(item.label ?? "", taken)));
+    for (const item of items) if (item.label === item.key) delete item.label;
     return items;
   }
 
@@ -67,7 +68,7 @@ export function sheetInputs(table, names, initial, { isNew } = {}) {
   const among = (some) => some.filter((name) => names.includes(name));
   const plain = among(layout.plain);
   const isUsual = (name) => requiredOf(create).includes(name) || [create.example, ...table.game.samples].some((sheet) => name in sheet);
-  const isMain = (name) => plain.length <= FEW_FIELDS && !isNew || isUsual(name) || (!isNew && layout.bars.includes(name));
+  const isMain = (name) => isUsual(name) || (!isNew && (plain.length <= FEW_FIELDS || layout.bars.includes(name)));
   const part = (some, options) => some.length > 0 && commandInputs(table, create, some, { initial, ...options });
   const identity = part(among(IDENTITY));
   const parts = [
@@ -79,17 +80,16 @@ export function sheetInputs(table, names, initial, { isNew } = {}) {
   ].filter(Boolean);
   const node = h("div.stack.sheet-inputs", { oninput: followKind }, parts.map((made) => made.node));
 
+  const kind = () => (identity && identity.read().kind) || initial.kind;
   // Only an NPC can be hidden, and only a PC has a journal.
-  function unfitting() {
-    return (identity && identity.read().kind || initial.kind) === "npc" ? "journal" : "visibility";
-  }
+  const unfitting = () => (kind() === "npc" ? "journal" : "visibility");
 
   function followKind() {
     for (const name of among(["journal", "visibility"])) node.querySelector(`[data-field=${name}]`).hidden = name === unfitting();
   }
 
   function read() {
-    const values = Object.assign({}, ...parts.map((made) => made.read()));
+    const values = Object.assign({}, ...parts.map((made) => made.read(kind())));
     values[unfitting()] = isNew ? undefined : initial[unfitting()];
     return pick(values, Object.keys(propertiesOf(create)).filter((name) => values[name] !== undefined));
   }

@@ -1,4 +1,5 @@
 // A character's sheet, which follows the table while it is open.
+import { effectsList, effectsOf } from "../play/effects.mjs";
 import { button } from "../ui/controls.mjs";
 import { dialog } from "../ui/dialogs.mjs";
 import { fill, h, tag, toast } from "../ui/dom.mjs";
@@ -12,8 +13,7 @@ import { mayRemove, maySend } from "./rights.mjs";
 import { bars, items, plain, prose, scores, section } from "./sections.mjs";
 import { tell } from "./sending.mjs";
 
-export { openNewCharacter, openNewGroup } from "./creating.mjs";
-export { openAdjust } from "./resources.mjs";
+export { openNewCharacter } from "./creating.mjs";
 
 function heading(table, character) {
   const { id, name, kind, visibility, statuses } = character;
@@ -31,8 +31,8 @@ function heading(table, character) {
 }
 
 function effects(table, character) {
-  const shows = character.effects_by_id ?? {};
-  return Object.keys(shows).length > 0 && { id: "effects", shows, draw: () => section(t("Effects"), null, h("ul.sheet-items", Object.values(shows).map(({ name, detail }) => h("li", tag(name, "accent"), " ", detail)))) };
+  const shows = effectsOf(table, character);
+  return shows.length > 0 && { id: "effects", shows, draw: () => section(t("Effects"), null, effectsList(table, character)) };
 }
 
 function tools(table, character) {

@@ -12,7 +12,7 @@ for (const gameId of GAMES) {
     test(`${gameId}, ${locale}: every sample's sheet reads well`, async (t) => {
       const { gm, ana, api, game, id } = await open(t, gameId, { locale });
       const [own] = game.samples;
-      await api.run("add_effect", { name: "Poisoned", target: id(own.name), duration: "until_ended" });
+      await api.run("start_effect", { name: "Poisoned", target: id(own.name), duration: "until_ended" });
       for (const [role, who, samples] of [["player", ana, [own]], ["gm", gm, game.samples]]) {
         for (const { name } of samples) {
           const sheet = await openSheet(who, name);
@@ -104,7 +104,7 @@ test("an open sheet follows the table, and keeps the focus", async (t) => {
   const raise = ana.control(sheet, "button", "Raise Credits by 1");
   await ana.tabTo(raise);
   await ana.page.keyboard.press("Enter");
-  await shows(ana.control(sheet, "button", "Adjust Credits"), "21");
+  await shows(ana.part("Counters"), "21");
   await api.run("adjust", { character, resource: "vitality", by: -7 });
   await api.run("edit_character", { name: "Kira Stone" }, { character });
   await sheet.locator('[aria-label=Vitality][aria-valuenow="13"]').waitFor();
@@ -112,6 +112,23 @@ test("an open sheet follows the table, and keeps the focus", async (t) => {
   assert.ok(await raise.evaluate((node) => node === document.activeElement));
   await api.run("remove_character", undefined, { character });
   await shows(ana.page, "Kira Stone is no longer at the table.");
+});
+
+test("a sheet is edited by keyboard alone", async (t) => {
+  const { gm, api } = await open(t, "surge-d20", { seated: ["gm"] });
+  const { keyboard } = gm.page;
+  const opener = gm.control(gm.page, "button", "Brannock's sheet");
+  await gm.tabTo(opener);
+  await keyboard.press("Enter");
+  await gm.tabTo(gm.control(gm.dialog, "button", "Add to Inventory"));
+  await keyboard.press("Enter");
+  await keyboard.type("Lamp");
+  await keyboard.press("Enter");
+  await gm.control(gm.page, "button", "Give Lamp").waitFor();
+  await eventually(() => gm.page.evaluate(() => document.activeElement.ariaLabel), "Add to Inventory");
+  assert.equal((await sheetOf(api, "Brannock")).inventory.at(-1).name, "Lamp");
+  await keyboard.press("Escape");
+  assert.ok(await opener.evaluate((node) => node === document.activeElement));
 });
 
 test("a double click moves a counter once", async (t) => {
