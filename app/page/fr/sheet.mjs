@@ -49,6 +49,7 @@ export default {
   "The GM can undo this.": "Le MJ peut annuler cette action.",
   "The GM has sent {name} back.": "Le MJ a renvoyé la fiche de {name}.",
   "The GM keeps the rest of this sheet secret.": "Le MJ garde secret le reste de cette fiche.",
+  "The whole table sees the sheet of an NPC that has a player.": "Toute la table voit la fiche d’un PNJ confié à un joueur.",
   "Their rolls stay in the log. The GM can undo this.": "Ses jets restent dans le journal de la table. Le MJ peut annuler cette action.",
   "This was changed meanwhile to “{value}”. Save again to replace it.": "Cette valeur est devenue « {value} » entre-temps. Enregistrez à nouveau pour la remplacer.",
   "This was changed meanwhile. Save again to replace it.": "Cette valeur a changé entre-temps. Enregistrez à nouveau pour la remplacer.",

@@ -29,6 +29,20 @@ export function openSheetEdit(table, id, title, only) {
   openForm(title, { command, submit: t("Save"), send }, draft.node);
 }
 
+export function openHandOver(table, id) {
+  const command = table.command("edit_character");
+  const draft = draftOf(table, command, id, ["owner"]);
+  const isNpc = table.character(id).kind === "npc";
+
+  function send() {
+    const body = draft.read();
+    return table.run(command, isNpc && body.owner ? { ...body, visibility: "public" } : body, { character: id });
+  }
+
+  openForm(t("Hand to a player"), { command, submit: t("Save"), send },
+    [draft.node, isNpc && h("p.note", t("The whole table sees the sheet of an NPC that has a player."))]);
+}
+
 export function openOverride(table, id) {
   const command = table.command("override");
   const character = table.character(id);

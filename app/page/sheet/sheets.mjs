@@ -6,7 +6,7 @@ import { fill, h, tag, toast } from "../ui/dom.mjs";
 import { t } from "../ui/language.mjs";
 import { redraw } from "../ui/redraw.mjs";
 import { approvalOf, draftNotice } from "./approval.mjs";
-import { editable, openOverride, openRemoval, openSheetEdit } from "./editing.mjs";
+import { editable, openHandOver, openOverride, openRemoval, openSheetEdit } from "./editing.mjs";
 import { saveSheet } from "./files.mjs";
 import { PROSE, layoutOf } from "./layout.mjs";
 import { mayRemove, maySend } from "./rights.mjs";
@@ -40,8 +40,8 @@ function tools(table, character) {
   const mayEdit = (field) => editable(table, character).includes(field);
   const show = async (wanted) => tell(await table.run(table.command("edit_character"), { visibility: wanted }, { character: id }));
   const draw = () => h("div.chips.sheet-tools",
-    mayEdit("owner") && button(t("Hand to a player"), () => openSheetEdit(table, id, t("Hand to a player"), ["owner"]), "small"),
-    mayEdit("visibility") && kind === "npc" && (visibility === "hidden"
+    mayEdit("owner") && button(t("Hand to a player"), () => openHandOver(table, id), "small"),
+    mayEdit("visibility") && kind === "npc" && !character.owner && (visibility === "hidden"
       ? button(t("Show to the players"), () => show("name_only"), "small")
       : button(t("Hide from the players"), () => show("hidden"), "small")),
     maySend(table, table.command("override"), character) && button(table.labels.term("command", "override"), () => openOverride(table, id), "small"),

@@ -80,14 +80,16 @@ for (const gameId of GAMES) {
     await gm.submit("Save");
     await shows(sheet, "Fears fire.");
 
-    await gm.press("Edit sheet", sheet);
-    await gm.look(`edit-${gameId}`);
-    await gm.pick(gm.dialog, "Kind", "Player character");
-    await gm.submit("Save");
     await gm.press("Hand to a player", sheet);
     await gm.pick(gm.dialog, "Played by", "Ana");
     await gm.submit("Save");
     await shows(sheet, "Played by Ana");
+    assert.equal(await gm.control(sheet, "button", "Hide from the players").count(), 0);
+    await gm.press("Edit sheet", sheet);
+    await gm.look(`edit-${gameId}`);
+    await gm.pick(gm.dialog, "Kind", "Player character");
+    await gm.submit("Save");
+    assert.equal((await api.character(name)).kind, "pc");
 
     await gm.press("Remove character", sheet);
     assert.ok(await api.character(name));
