@@ -18,8 +18,8 @@ import { DESKTOP, PHONE, launch, visitor } from "./visitor.mjs";
 export const start = (t, settings) =>
   serve(t, process.env.POSTGRES_URL ?? `${randomUUID()}.db`, 0, { ROLLBOOK_RATE_LIMIT: "0", ...settings });
 
-async function send(url, token, method, body) {
-  const headers = { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) };
+async function send(url, token, method, body, language = "en") {
+  const headers = { "Content-Type": "application/json", "Accept-Language": language, ...(token && { Authorization: `Bearer ${token}` }) };
   const response = await fetch(url, { method, headers, body: JSON.stringify(body) });
   const text = await response.text();
   assert.ok(response.ok, `${method} ${url}: ${text}`);
@@ -28,7 +28,7 @@ async function send(url, token, method, body) {
 
 /** One member's view of the API. `run` takes a command's name, and `ids` such as `{encounter}` fill its path. */
 export function apiOf(url, game, campaign, token) {
-  const get = (path) => send(`${url}/v1/campaigns/${campaign}/${path}`, token, "GET");
+  const get = (path, language) => send(`${url}/v1/campaigns/${campaign}/${path}`, token, "GET", undefined, language);
   function run(name, body, ids = {}) {
     const { method, path, request_schema } = game.commands.find((command) => command.name === name);
     const filled = path.replace(/\{(\w+)_id\}/g, (_, of) => ({ campaign, ...ids })[of]);
@@ -74,7 +74,11 @@ export async function stage(t, settings) {
 
     async function seat(api, viewport, settings) {
       const who = await visitor(browser, url, viewport, { locale, ...settings });
-      t.after(who.leave);
+      t.after(async () => {
+        const { FAILURES } = process.env;
+        if (FAILURES && !t.passed) await who.page.screenshot({ path: `${FAILURES}/${t.name.replace(/\W+/g, "-")}-${viewport.width}.png` });
+        await who.leave();
+      });
       await who.page.goto(api.link);
       await who.live();
       return { ...who, api };

@@ -18,9 +18,7 @@ export function timeClicks() {
 /** Says whether the browser saw the clicks about `gap` ms apart. If not, only the first counted: try again. */
 export async function doubleClick(node, gap) {
   const page = node.page();
-  await node.click({ trial: true });
-  const { x, y, width, height } = await node.boundingBox();
-  await page.mouse.move(x + width / 2, y + height / 2);
+  await node.hover();
   await page.evaluate((longest) => void (window.doubleClick = { times: [], longest }), gap + SLACK_MS);
   const click = (clickCount) => Promise.all([page.mouse.down({ clickCount }), page.mouse.up({ clickCount })]);
   await Promise.all([click(1), sleep(gap).then(() => click(2))]);

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { chromium, firefox } from "playwright-core";
 import { doubleClick, timeClicks } from "./double-click.mjs";
 import { glance, look, watch } from "./inspect.mjs";
+import { recordWrites } from "./writes.mjs";
 
 export const DESKTOP = { width: 1280, height: 800 };
 export const PHONE = { width: 390, height: 844 };
@@ -41,7 +42,7 @@ function reportForms() {
 
 /** Names are exact strings or patterns. `locale: "fr-FR"` makes a French visitor. */
 export async function visitor(browser, origin, viewport, { locale = "en-GB", ...options } = {}) {
-  const context = await browser.newContext({ viewport, locale, ...options });
+  const context = await browser.newContext({ viewport, locale, hasTouch: viewport === PHONE, ...options });
   const page = await context.newPage();
   page.setDefaultTimeout(PATIENCE_MS);
   const faults = await watch(page, origin);
@@ -50,12 +51,13 @@ export async function visitor(browser, origin, viewport, { locale = "en-GB", ...
   await page.exposeFunction("formSent", (command) => void submitted.add(command));
   await page.addInitScript(reportForms);
   await page.addInitScript(timeClicks);
+  const writes = await recordWrites(page);
 
   const control = (within, role, name) => within.getByRole(role, { name, exact: true });
   const part = (name) => control(page, "region", name);
   /** The one on top. */
   const dialog = page.locator("dialog[open]").last();
-  const gone = (selector) => page.locator(selector).first().waitFor({ state: "detached" });
+  const gone = (selector) => page.waitForFunction((all) => !document.querySelector(all), selector, { polling: 20 });
   const idle = () => gone("[aria-busy]");
   /** Until the page would take another press at the same spot. */
   const settled = () => gone("[aria-busy], [data-settling], .arriving");
@@ -132,7 +134,7 @@ export async function visitor(browser, origin, viewport, { locale = "en-GB", ...
   }
 
   return {
-    page, part, dialog, control, submitted, faults, focused, idle, settled, live, status, logged,
+    page, locale, part, dialog, control, submitted, writes, faults, focused, idle, settled, live, status, logged,
     click, press, unfold, tick, choose, pick, type, count, tab, tabTo, submit, create, invite, join, menu,
     doubleClick: async (node, gap) => (await ready(), doubleClick(node, gap)),
     glance: async (name) => (await idle(), glance(page, faults, name)),
