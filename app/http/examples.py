@@ -106,7 +106,7 @@ _PROBLEMS = {
 def of_problem(status: str) -> Doc:
     known = HTTPStatus(int(status))
     code, detail = _PROBLEMS.get(status, (known.name.lower(), f"{known.description}."))
-    errors = [{"field": "name", "message": "Field required."}] if status == "422" else []
+    errors = [{"field": "name", "message": "Field required", "text": "This is required."}] if status == "422" else []
     head = {"type": "about:blank", "title": title_of(known), "status": known.value}
     return head | {"code": code, "detail": detail, "errors": errors}
 

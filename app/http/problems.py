@@ -16,6 +16,7 @@ from app.engine.model.refusals import Fault, Refusal, TooMany
 from app.engine.model.views import View
 from app.engine.secrecy.onlookers import as_told
 from app.http.headers import languages
+from app.text.translator import Wording
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -26,6 +27,9 @@ class FieldError(View):
     field: str
     """A path into the body, such as `gear.0.nd`, or the name of a header or query parameter."""
     message: str
+    """For programmers."""
+    text: str | None = None
+    """In a 422: for people, in the request's language. It reads well beside the field, and does not name it."""
 
 
 class Problem(View):
@@ -39,6 +43,8 @@ class Problem(View):
     errors: list[FieldError]
     entries: list[int] | None = None
     """With `changed_since` from an undo: the entries that `cascade` would also take back."""
+    known: list[str] | None = None
+    """With `unknown_name`: the names or ids that the field takes."""
     position: int | None = None
     """When dice notation is refused: the character at fault, counting from 1."""
     suggestions: list[str] | None = None
@@ -84,9 +90,12 @@ def problem(
     detail: str,
     faults: Sequence[Fault] = (),
     headers: Mapping[str, str] | None = None,
+    texts: Sequence[str] = (),
     **more: Any,
 ) -> Response:
     errors = [fault._asdict() for fault in faults]
+    for error, text in zip(errors, texts, strict=False):
+        error["text"] = text
     body = {"type": "about:blank", "title": title_of(status), "status": status, "code": code}
     # As ASCII, so that nothing a client sent can fail to encode.
     return Response(json.dumps(body | {"detail": detail, "errors": errors} | more), status, headers, MEDIA_TYPE)
@@ -96,17 +105,26 @@ def refusal_response(refusal: Refusal) -> Response:
     headers = {"Content-Language": refusal.language} | ({"WWW-Authenticate": "Bearer"} if refusal.status == 401 else {})
     if isinstance(refusal, TooMany):
         headers["Retry-After"] = str(refusal.retry_after)
-    return problem(refusal.status, refusal.code, refusal.detail, refusal.faults, headers, **refusal.extras)
+    return problem(
+        refusal.status, refusal.code, refusal.detail, refusal.faults, headers, refusal.texts, **refusal.extras
+    )
 
 
 def internal_error() -> Response:
     return problem(500, "internal_error", "The server failed. The game is as it was.")
 
 
+def _wording_of_route(request: Request) -> Wording | None:
+    """A body is refused before any rule runs, and its fields have their labels in the game's catalog."""
+    steps = getattr(request.scope.get("route"), "path", "").split("/")
+    games = request.app.state.rollbook.games
+    return next((games[step].wording for step in steps[4:5] if step in games), None)
+
+
 def install(app: FastAPI) -> None:
     @app.exception_handler(Refusal)
     async def refused(request: Request, refusal: Refusal) -> Response:
-        refusal.languages = languages(request)
+        refusal.languages, refusal.wording = languages(request), refusal.wording or _wording_of_route(request)
         return refusal_response(as_told(refusal))
 
     @app.exception_handler(HTTPException)

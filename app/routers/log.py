@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from app.audit.checkpoint import Checkpoint
 from app.audit.report import AuditReport
+from app.engine.facts.phrases import say
 from app.engine.model import views
 from app.engine.model.fields import Id, Line, Name, compact, invalid
 from app.http import headers
@@ -91,7 +92,11 @@ class LogQuery(Since, paging.Limited):
     @model_validator(mode="after")
     def _check_wait(self) -> Self:
         if self.wait and (self.before or self.order is log.Order.DESC):
-            raise invalid("wait", "It waits for new entries, so it takes neither `before` nor `order=desc`")
+            raise invalid(
+                "wait",
+                "It waits for new entries, so it takes neither `before` nor `order=desc`",
+                say("value_not_taken"),
+            )
         return self
 
     def wanted(self) -> log.Wanted:

@@ -6,7 +6,7 @@ docs/adding-a-game.md teaches them, and docs/sdk.md lists them.
 from app.engine.commands.settings import setting
 from app.engine.decisions.questions import Question
 from app.engine.facts.fact import Fact, Secret, Unsaid
-from app.engine.facts.phrases import Phrase, Text, gm_only, quoted, say, term
+from app.engine.facts.phrases import Phrase, Text, gm_only, label_of, quoted, say, term
 from app.engine.game import Game
 from app.engine.model.edits import checked
 from app.engine.model.fields import (
@@ -96,6 +96,7 @@ __all__ = [
     "find_name",
     "gm_only",
     "invalid",
+    "label_of",
     "name_key",
     "pick",
     "plain_key",

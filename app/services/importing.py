@@ -51,7 +51,7 @@ def import_campaign(connection: Connection, rules: Ruleset, report: AuditReport,
     """`report` is of this very file, and has passed `require_importable`."""
     head = Head(report.campaign or "", rules.id, report.seq, report.hash or GENESIS)
     if not campaigns.create(connection, head):
-        raise Illegal("campaign_exists", say("campaign_exists", id=head.id))
+        raise Illegal("campaign_exists", say("campaign_exists"))
     entities, state, entries = Entities(connection, head.id), FoldedState(), _entries(path)
     for batch in in_batches(entries, lambda entry: sum(size_of(part["body"]) for part in entry.given), _BATCH):
         records: dict[str, Record] = {}

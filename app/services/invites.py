@@ -51,9 +51,13 @@ class NewInvite(Model):
     @model_validator(mode="after")
     def _is_of_one_kind(self) -> Self:
         if self.member and (extra := [field for field in _OF_A_NEW_MEMBER if getattr(self, field)]):
-            raise invalid(extra[0], "An invite with `member` adds a device, and changes nothing of that member")
+            raise invalid(
+                extra[0],
+                "An invite with `member` adds a device, and changes nothing of that member",
+                say("not_for_a_device"),
+            )
         if self.characters and self.uses > 1:
-            raise invalid("uses", "Only one person can take a character over")
+            raise invalid("uses", "Only one person can take a character over", say("one_takes_over"))
         return self
 
     def terms(self) -> Doc:

@@ -18,6 +18,8 @@ Words = Any
 SOMEONE_UNSEEN = "someone_unseen"
 # Whole sentences, quoted within another.
 _PARAGRAPH = "paragraph"
+# Before a label's key, for a sentence that names a field or a button as a form shows it.
+LABEL = "label."
 _SENTENCE_ENDS = (". ", "! ", "? ")
 
 
@@ -66,7 +68,7 @@ class Translator:
         if type(words) is not dict:
             return self._row(words, spec, conversion, opening) if type(words) is list else _bare(words, spec)
         key: str = words["key"]
-        if conversion:
+        if conversion and "." in key:
             return key.partition(".")[2]
         text = self._fixed.get(key) or self._message(key, words, opening or key == _PARAGRAPH)
         if spec == "capital" or (opening and key == SOMEONE_UNSEEN):
@@ -98,6 +100,8 @@ class Translator:
         return text
 
     def missing(self, key: str, message: Mapping[str, Any], opening: bool) -> str:
+        if key.startswith(LABEL):
+            return self.labels.of(key.removeprefix(LABEL))
         if self._fallback is None and key in self._sentences:
             # The plain sentence, with a gap for the value that it lacks, says more than its key would.
             blanks = dict.fromkeys(self._sentences[key][-1].wants - message.keys(), "")
@@ -113,7 +117,7 @@ class Translator:
 
 class _Strict(Translator):
     def missing(self, key: str, message: Mapping[str, Any], opening: bool) -> str:
-        if self.language != ENGLISH or "." not in key:
+        if (self.language != ENGLISH and not key.startswith(LABEL)) or "." not in key:
             raise MissingWords(key)
         return super().missing(key, message, opening)
 

@@ -9,7 +9,7 @@ from pydantic.fields import FieldInfo
 from app.engine.commands.roll_requests import RequestedRoll
 from app.engine.commands.rolls import roll_dice
 from app.engine.facts.fact import Fact
-from app.engine.facts.phrases import say
+from app.engine.facts.phrases import label_of, say
 from app.engine.log.history import PastEntry
 from app.engine.model.edits import Edit, checked, edited, optional, without_none
 from app.engine.model.fields import Doc, name_key
@@ -82,7 +82,7 @@ def amend(run: Run, request: Edit) -> None:
     known, fields = _original(run, chain[-1])
     editable = {name: info for name, info in known.request.model_fields.items() if name not in _FIXED}
     if unknown := request.changes().keys() - editable.keys():
-        raise Malformed(min(unknown), say("roll_takes_no", kind=known.name, field=min(unknown)))
+        raise Malformed(min(unknown), say("roll_takes_no", field=label_of("field", min(unknown))))
     for amendment in reversed(chain[:-1]):
         if amendment.fields["type"] == amend.name:
             fields = _changed(fields, amendment.fields["command"], editable)

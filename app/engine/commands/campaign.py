@@ -3,7 +3,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from app.engine.facts.fact import Fact
-from app.engine.facts.phrases import Phrase, term
+from app.engine.facts.phrases import Phrase, say
 from app.engine.model.fields import Flag, Line, Model, Name, Word, invalid
 from app.engine.model.metadata import Metadata, MetadataEdit, merged_metadata
 from app.engine.model.views import Role
@@ -44,7 +44,7 @@ class CampaignEdit(Model):
     @model_validator(mode="after")
     def _check_clear(self) -> Self:
         if OptionalCampaignField.EXTERNAL_ID in (self.clear or ()) and self.external_id:
-            raise invalid("clear", "A field cannot be both set and cleared")
+            raise invalid("clear", "A field cannot be both set and cleared", say("set_and_cleared"))
         return self
 
 
@@ -94,7 +94,7 @@ def edit_campaign(run: Run, request: CampaignEdit) -> None:
     campaign.name = request.name or campaign.name
     campaign.external_id = request.external_id or campaign.external_id
     campaign.metadata = merged_metadata(campaign.metadata, request.metadata)
-    fields = [term("field", field) for field in dict.fromkeys((*changes, *cleared)) if field != "archived"]
+    fields = [run.in_words("field", field) for field in dict.fromkeys((*changes, *cleared)) if field != "archived"]
     toggles = request.archived not in (None, bool(campaign.archived))
     if fields or not toggles:
         run.record(CampaignEdited(run.caller, fields))

@@ -15,7 +15,17 @@ from app.engine.facts.phrases import Phrase, Text, quoted, say, term
 from app.engine.game import Game
 from app.engine.log.size import require_fits
 from app.engine.model.edits import Edit, checked, optional
-from app.engine.model.fields import MAX_AMOUNT, SOME_CHARACTER, Doc, Line, Nothing, compact, name_key, size_of
+from app.engine.model.fields import (
+    MAX_AMOUNT,
+    SOME_CHARACTER,
+    Doc,
+    Line,
+    Nothing,
+    compact,
+    name_key,
+    plain_key,
+    size_of,
+)
 from app.engine.model.references import CharacterId, EncounterId
 from app.engine.model.refusals import Forbidden, Illegal, Malformed
 from app.engine.model.views import NpcVisibility
@@ -153,9 +163,19 @@ def override(run: Run, request: Override) -> None:
         raise Malformed("body", say("nothing_to_override"))
     after = editing.rewrite(run, before, changes, request.clear, sheet_fields(run.rules.character))
     known = run.rules.character.model_fields
-    fields = [term("field", name) if name in known else name for name in (*changes, *request.clear)]
+    fields = [
+        run.in_words("field", name) if name in known else _cleared(run, name) for name in (*changes, *request.clear)
+    ]
     run.record(Overridden(run.caller, after, fields, quoted(request.reason)))
     run.rules.after_edit(run.game, after, before)
+
+
+def _cleared(run: Run, path: str) -> Text:
+    """As it was typed, such as `attributes.luck`."""
+    if run.moment.engine_version == 1:
+        return path
+    field, _, part = path.partition(".")
+    return say("in_words", term=term("field", plain_key(field)), part=part.replace("_", " ") or None)
 
 
 @built_in("DELETE characters/{character_id}")

@@ -4,7 +4,7 @@ from pydantic import ConfigDict, Field, model_validator
 from pydantic_core import PydanticCustomError
 
 from app.engine.decisions.questions import settle
-from app.engine.facts.phrases import say
+from app.engine.facts.phrases import label_of, say
 from app.engine.model.fields import Amount, Faces, Line, Model, Name, distinct, invalid
 from app.engine.model.references import CharacterId, ItemName
 from app.engine.model.refusals import Forbidden
@@ -42,7 +42,9 @@ class Answer(Model):
         if self.option is None and self.options is None:
             raise PydanticCustomError("missing", "Field required", {"field": "option"})
         if self.option is not None and self.options is not None:
-            raise invalid("options", "Send `option` or `options`, not both")
+            raise invalid(
+                "options", "Send `option` or `options`, not both", say("not_with", other=label_of("field", "option"))
+            )
         distinct(self.judged or (), "judgments")
         return self
 

@@ -33,7 +33,9 @@ class NewDisclosure(Model):
     @model_validator(mode="after")
     def _check_scope(self) -> Self:
         if not (self.characters or self.encounter or self.everything):
-            raise invalid("characters", "Name characters or an encounter, or send `everything: true`")
+            raise invalid(
+                "characters", "Name characters or an encounter, or send `everything: true`", say("disclose_what")
+            )
         return self
 
 

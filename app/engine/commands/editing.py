@@ -129,7 +129,9 @@ def _as_its_owner_may(item: Any, like: Any) -> Any:
 
 def _tell(run: Run, character: Character, touched: list[str]) -> None:
     def sentence(fields: list[str]) -> Phrase:
-        return say("edits", by=run.caller, character=character, fields=[term("field", field) for field in fields])
+        return say(
+            "edits", by=run.caller, character=character, fields=[run.in_words("field", field) for field in fields]
+        )
 
     shown = [field for field in touched if field != NOTES] if character.is_open else []
     if shown == touched and character.is_open:

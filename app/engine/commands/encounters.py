@@ -5,7 +5,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from app.engine.facts.fact import Fact
-from app.engine.facts.phrases import Phrase, term
+from app.engine.facts.phrases import Phrase, say
 from app.engine.model.fields import Doc, Line, Model, Name, Word, invalid
 from app.engine.model.metadata import Metadata, MetadataEdit, merged_metadata
 from app.engine.model.own_data import CLIENTS_FIELDS
@@ -46,7 +46,7 @@ class EncounterEdit(Model):
     @model_validator(mode="after")
     def _check_clear(self) -> Self:
         if self.external_id and OptionalEncounterField.EXTERNAL_ID in (self.clear or ()):
-            raise invalid("clear", "A field cannot be both set and cleared")
+            raise invalid("clear", "A field cannot be both set and cleared", say("set_and_cleared"))
         return self
 
 
@@ -77,5 +77,5 @@ def edit_encounter(run: Run, request: EncounterEdit) -> None:
     encounter.name = request.name or encounter.name
     encounter.external_id = request.external_id or encounter.external_id
     encounter.metadata = merged_metadata(encounter.metadata, request.metadata)
-    touched = [term("field", field) for field, value in was.items() if getattr(encounter, field) != value]
+    touched = [run.in_words("field", field) for field, value in was.items() if getattr(encounter, field) != value]
     run.record(EncounterEdited(run.caller, encounter, touched))

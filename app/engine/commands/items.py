@@ -49,7 +49,7 @@ class SheetList(NamedTuple):
     def delete(self, run: Run, request: Nothing) -> None:
         character, items, place = self._find(run)
         if place is None:
-            raise NotFound(say("no_such_item", character=character, id=run.item[:100]))
+            raise NotFound(say("no_such_item", character=character))
         editing.edit(run, character, {self.field: items[:place] + items[place + 1 :]}, [])
 
     def _within_caps(self, item: Doc, held: Doc) -> Doc:

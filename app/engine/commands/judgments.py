@@ -14,7 +14,7 @@ from app.engine.commands.roll_requests import (
 from app.engine.commands.settings import choices_in_words
 from app.engine.decisions.questions import Question
 from app.engine.facts.fact import Fact
-from app.engine.facts.phrases import Phrase, quoted, say
+from app.engine.facts.phrases import Phrase, label_of, quoted, say
 from app.engine.game import Game, run_of
 from app.engine.model.edits import checked
 from app.engine.model.fields import Doc, pick
@@ -85,7 +85,7 @@ def ask_gm(run: Run, command: Command, request: ActorRoll) -> None:
         raise Malformed("ask_gm", say("nothing_to_judge"))
     if request.request or request.dice:
         field = "request" if request.request else "dice"
-        raise Malformed(field, say("not_with_ask_gm", field=field))
+        raise Malformed(field, say("not_with_ask_gm", field=label_of("field", field)))
     actor = run.actor(request.actor)
     unsaid = {*_NOT_CHOICES, *request.implied()}
     choices = request.model_dump(mode="json", exclude_none=True, exclude_defaults=True, exclude=unsaid)
@@ -103,7 +103,8 @@ def _allow(run: Run, asked: Judgment, character: Character, sent: Doc) -> None:
     command = roll_command(run, asked.command)
     known = {name: name for name in _judgeable(run.rules, command)}
     what = say("a_judgment_on", roll=a_roll(command.name))
-    judgments = {pick(typed, known, f"judgments.{typed}", what): value for typed, value in sent.items()}
+    labels = [label_of("field", name) for name in known]
+    judgments = {pick(typed, known, f"judgments.{typed}", what, labels): value for typed, value in sent.items()}
     request = checked(command.request, asked.given | judgments | {"actor": character.id}, within="judgments")
     given = request.model_dump(mode="json", exclude_none=True, exclude_unset=True, exclude=_NOT_CHOICES)
     # What only stands in the way for now, such as another roll that is open, is the player's to wait for.

@@ -4,7 +4,7 @@ from pydantic import Field, model_validator
 
 from app.engine.commands import handover
 from app.engine.facts.fact import Fact
-from app.engine.facts.phrases import Phrase, say, term
+from app.engine.facts.phrases import Phrase, say
 from app.engine.model.fields import Flag, Line, Model, Name, Nothing, Word, invalid
 from app.engine.model.metadata import Metadata, MetadataEdit, merged_metadata
 from app.engine.model.references import CharacterId
@@ -37,7 +37,7 @@ class NewMember(Model):
     @model_validator(mode="after")
     def _check_characters(self) -> Self:
         if self.characters and self.role is Role.SPECTATOR:
-            raise invalid("characters", "A spectator owns no character")
+            raise invalid("characters", "A spectator owns no character", say("spectator_owns_none"))
         return self
 
 
@@ -62,7 +62,7 @@ class MemberEdit(Model):
     @model_validator(mode="after")
     def _check_clear(self) -> Self:
         if self.external_id and OptionalMemberField.EXTERNAL_ID in (self.clear or ()):
-            raise invalid("clear", "A field cannot be both set and cleared")
+            raise invalid("clear", "A field cannot be both set and cleared", say("set_and_cleared"))
         return self
 
 
@@ -127,7 +127,7 @@ def edit_member(run: Run, request: MemberEdit) -> None:
     kept = {name: value for name, value in member.doc().items() if name not in cleared}
     metadata = merged_metadata(kept.get("metadata"), request.metadata)
     run.members[member.id] = Member.model_validate(kept | changes | {"metadata": metadata})
-    run.record(MemberEdited(run.caller, member, [term("field", field) for field in (*changes, *cleared)]))
+    run.record(MemberEdited(run.caller, member, [run.in_words("field", field) for field in (*changes, *cleared)]))
     if request.role is Role.SPECTATOR:
         _hand_to_gm(run, run.members[member.id], again=not member.can_play)
 

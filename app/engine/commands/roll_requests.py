@@ -9,7 +9,7 @@ from pydantic import Field, ValidationError
 from app.engine.commands.settings import choices_in_words
 from app.engine.decisions.questions import Question, ask, close, open_decisions, question_of
 from app.engine.facts.fact import Fact
-from app.engine.facts.phrases import Text, gm_only, quoted, say, term
+from app.engine.facts.phrases import Text, gm_only, label_of, quoted, say, term
 from app.engine.game import Game, run_of
 from app.engine.model.edits import checked
 from app.engine.model.fields import Doc, Line, Model, pick, plain_key
@@ -107,7 +107,7 @@ def request_roll(run: Run, request: RollRequest) -> None:
     model = roll_command(run, name).request
     for field in given:
         if field not in model.model_fields:
-            raise Malformed(field, say("roll_takes_no", kind=name, field=field))
+            raise Malformed(field, say("roll_takes_no", field=label_of("field", field)))
     _is_complete(model, given | {"actor": ids[0]})
     if len(set(ids)) < len(ids):
         raise Malformed("characters", say("listed_twice"))
@@ -218,7 +218,7 @@ def _require_none_judged(run: Run, command: Command, request: ActorRoll) -> None
 
 def roll_command(run: Run, name: str) -> Command:
     rolls = {command.name: command for command in run.rules.commands if issubclass(command.request, ActorRoll)}
-    return pick(name, rolls, "command", say("a_roll_to_ask_for"))
+    return pick(name, rolls, "command", say("a_roll_to_ask_for"), (term("roll", name) for name in rolls))
 
 
 def _is_complete(model: type[Model], fields: Doc) -> bool:

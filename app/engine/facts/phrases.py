@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 from pydantic import PlainSerializer, PlainValidator
 
-from app.text.translator import SOMEONE_UNSEEN, Words
+from app.text.translator import LABEL, SOMEONE_UNSEEN, Words
 
 
 class Sayable:
@@ -144,6 +144,12 @@ def hidden_name(name: str) -> Phrase:
 def term(kind: str, id: str) -> Phrase:
     """An id in words, such as `term("field", "max_ev")`. A `Word` needs no such call."""
     words = {"key": f"{kind}.{id}"}
+    return Phrase(words, words)
+
+
+def label_of(kind: str, id: str) -> Phrase:
+    """An id as a form shows it. Only for a refusal, since no wording version covers labels."""
+    words = {"key": f"{LABEL}{kind}.{id}"}
     return Phrase(words, words)
 
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
 from pydantic import Field, ValidationError, create_model
 from pydantic.fields import FieldInfo
 
-from app.engine.facts.phrases import say
+from app.engine.facts.phrases import label_of, say
 from app.engine.model.fields import Doc, Line, Model, find_name, name_key, pick, plain_key
 from app.engine.model.metadata import merged_metadata
 from app.engine.model.own_data import METADATA
@@ -60,15 +60,16 @@ def edited(doc: Doc, changes: Doc, clear: list[str], editable: Mapping[str, Any]
     doc = dict(doc)
     for path in clear:
         typed, _, inner = path.partition(".")
-        field = pick(typed, {name: name for name in editable}, "clear", say("a_clearable_field"))
+        labels = (label_of("field", name) for name in editable)
+        field = pick(typed, {name: name for name in editable}, "clear", say("a_clearable_field"), labels)
         if not inner:
             doc.pop(field, None)
         elif isinstance(doc.get(field), dict):
             keys = {key: key for key in doc[field]}
-            gone = keys.get(inner) or pick(inner, keys, "clear", say("a_key_of", field=field))
+            gone = keys.get(inner) or pick(inner, keys, "clear", say("a_key_of", field=label_of("field", field)))
             doc[field] = {key: value for key, value in doc[field].items() if key != gone}
         else:
-            raise Malformed("clear", say("no_keys_to_clear", field=field))
+            raise Malformed("clear", say("no_keys_to_clear", field=label_of("field", field)))
     merged = _merged(doc, {key: value for key, value in changes.items() if key != METADATA}, by_accents)
     if METADATA in changes:
         # Its keys are a program's, and so are told apart exactly.

@@ -23,8 +23,9 @@ from pydantic import (
 from pydantic_core import CoreSchema, ErrorDetails, InitErrorDetails, PydanticCustomError
 
 from app.dice.arithmetic import simplest
-from app.engine.facts.phrases import Sayable, Text, say, term_key
-from app.engine.model.refusals import MAX_FAULTS, Malformed
+from app.engine.facts.phrases import Sayable, Text, phrase_of, say, term_key
+from app.engine.model.findings import for_people
+from app.engine.model.refusals import MAX_FAULTS, UnknownName
 from app.text.catalog import catalog_around
 
 T = TypeVar("T")
@@ -57,9 +58,9 @@ def size_of(text: str) -> int:
 
 def _text(value: str) -> str:
     if _CONTROL.search(value):
-        raise ValueError("Control characters are not allowed")
+        raise invalid("", "Control characters are not allowed", say("text_has_controls"))
     if not value.strip():
-        raise ValueError("Text must not be blank")
+        raise invalid("", "Text must not be blank", say("value_required"))
     return value.strip()
 
 
@@ -68,7 +69,7 @@ def _line(value: str) -> str:
         return stripped
     value = _text(value)
     if _LINE_BREAK.search(value):
-        raise ValueError("This must be a single line")
+        raise invalid("", "This must be a single line", say("text_has_lines"))
     return value
 
 
@@ -106,9 +107,13 @@ SOME_CHARACTER = "chr_00000003000a1b2"
 OTHER_CHARACTER = "chr_00000004000c3d4"
 
 
-def invalid(field: str, message: str) -> PydanticCustomError:
-    """For a model's own validator, so that the problem still names a field."""
-    return PydanticCustomError("invalid", "{message}", {"field": field, "message": message})
+def invalid(field: str, message: str, text: Text | None = None) -> PydanticCustomError:
+    """For a model's own validator, so that the problem still names a field.
+
+    `message` is for programmers. `text` is shown beside the field, and so does not name it.
+    """
+    words = text and phrase_of(text).shown
+    return PydanticCustomError("invalid", "{message}", {"field": field, "words": words, "message": message})
 
 
 @lru_cache(maxsize=4096)
@@ -142,7 +147,7 @@ def find_name(typed: str, known: Collection[str], field: str) -> str | None:
             return name
     alike = [name for name in known if plain_key(name) == plain_key(typed)]
     if len(alike) > 1:
-        raise Malformed(field, say("names_differ_by_accents", typed=typed, names=alike), code="unknown_name")
+        raise UnknownName(field, say("names_differ_by_accents", typed=typed, names=alike), alike)
     return alike[0] if alike else None
 
 
@@ -152,12 +157,12 @@ def spelled_like(typed: str, known: Collection[str]) -> set[str]:
     return exact or {name for name in known if plain_key(name) == plain_key(typed)}
 
 
-def pick(typed: str, known: Mapping[str, T], field: str, what: Text) -> T:
-    """Looks up a name as someone typed it."""
+def pick(typed: str, known: Mapping[str, T], field: str, what: Text, names: Iterable[Text] | None = None) -> T:
+    """Looks up a name as someone typed it. Where the known ones are ids, `names` has them as people read them."""
     if (name := find_name(typed, known, field)) is not None:
         return known[name]
-    detail = say("unknown_name", typed=typed, what=what, known=list(known))
-    raise Malformed(field, detail, code="unknown_name")
+    typed, names = (typed, known) if names is None else (typed.replace("_", " "), names)
+    raise UnknownName(field, say("unknown_name", typed=typed, what=what, known=list(names)), list(known))
 
 
 def distinct(names: Iterable[str], field: str) -> None:
@@ -165,7 +170,7 @@ def distinct(names: Iterable[str], field: str) -> None:
     seen: set[str] = set()
     for name in names:
         if name_key(name) in seen:
-            raise invalid(field, f'"{name}" is given twice')
+            raise invalid(field, f'"{name}" is given twice', say("given_twice", name=name))
         seen.add(name_key(name))
 
 
@@ -225,15 +230,15 @@ def _stop_at_first_error(schema: Any) -> None:
 
 def raised_again(found: ErrorDetails) -> InitErrorDetails:
     """For a validator that gathers faults into one error."""
-    context = {"field": found.get("ctx", {}).get("field"), "message": found["msg"]}
+    context = {"field": found.get("ctx", {}).get("field"), "words": for_people(found).full, "message": found["msg"]}
     return InitErrorDetails(type=PydanticCustomError(found["type"], "{message}", context), loc=found["loc"], input=None)
 
 
 def _unknown_fields(model: type[BaseModel], data: Doc, known: Sequence[str]) -> ValidationError:
     """With the faults of the known ones. Left to itself, pydantic would build an error for each of thousands."""
     first, *others = islice((key for key in data if key not in known), MAX_FAULTS)
-    errors = [invalid(first, f"Unknown field. Known: {', '.join(known) or 'none'}")]
-    errors += [invalid(key, "Unknown field") for key in others]
+    errors = [invalid(first, f"Unknown field. Known: {', '.join(known) or 'none'}", say("value_not_taken"))]
+    errors += [invalid(key, "Unknown field", say("value_not_taken")) for key in others]
     faults = [InitErrorDetails(type=error, loc=(), input=None) for error in errors]
     try:
         model.model_validate({key: data[key] for key in known if key in data})
@@ -341,5 +346,5 @@ def pick_listed(typed: str, listed: Sequence[L], field: str, what: Text) -> L:
     name = find_name(typed, {name_key(item.name): item.name for item in listed}.values(), field)
     named = [item for item in listed if name and name_key(item.name) == name_key(name)]
     if len(named) > 1:
-        raise Malformed(field, say("name_is_shared", name=name, ids=[item.key for item in named]), code="unknown_name")
-    return named[0] if named else pick(typed, by_id, field, what)
+        raise UnknownName(field, say("name_is_shared", name=name), [item.key for item in named])
+    return named[0] if named else pick(typed, by_id, field, what, (item.name for item in listed))

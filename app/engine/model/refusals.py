@@ -6,7 +6,8 @@ from typing import ClassVar, NamedTuple
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from app.engine.facts.phrases import Phrase, Text, phrase_of, say
+from app.engine.facts.phrases import Phrase, Text, label_of, phrase_of, say
+from app.engine.model.findings import for_people
 from app.text.catalog import ENGLISH
 from app.text.translator import MissingWords, Wording, core_wording
 
@@ -54,6 +55,11 @@ class Refusal(Exception):
     @property
     def faults(self) -> Sequence[Fault]:
         return [Fault(self.field, self.detail)] if self.field else []
+
+    @property
+    def texts(self) -> Sequence[str]:
+        """For people, each of the `faults` of a malformed request."""
+        return []
 
     def _worded(self, phrase: Phrase) -> tuple[str, str]:
         words, wording = phrase.full if self.for_gm else phrase.shown, self.wording or core_wording()
@@ -127,6 +133,18 @@ class Malformed(Refusal):
     def __init__(self, field: str, detail: Text, *, code: str | None = None) -> None:
         super().__init__(detail, code=code, field=field)
 
+    @property
+    def texts(self) -> Sequence[str]:
+        return [message for _, message in self.faults]
+
+
+class UnknownName(Malformed):
+    code = "unknown_name"
+
+    def __init__(self, field: str, detail: Text, known: Sequence[str]) -> None:
+        super().__init__(field, detail)
+        self.extras = {"known": [str(name) for name in known]}
+
 
 class TooMany(Refusal):
     """A rate or stream limit has been reached. `Retry-After` says when to try again."""
@@ -145,11 +163,26 @@ class Invalid(Malformed):
     def __init__(self, errors: ValidationError | Sequence[ErrorDetails]) -> None:
         found = errors.errors(include_url=False) if isinstance(errors, ValidationError) else errors
         self._faults = [_fault(error) for error in found[:MAX_FAULTS]]
-        super().__init__(self._faults[0].field, "; ".join(f"{f}: {m}" for f, m in self._faults))
+        self._texts = [for_people(error) for error in found[:MAX_FAULTS]]
+        super().__init__(self._faults[0].field, _listed(self._faults, self._texts))
 
     @property
     def faults(self) -> Sequence[Fault]:
         return self._faults
+
+    @property
+    def texts(self) -> Sequence[str]:
+        english = (self.wording or core_wording()).english
+        texts = []
+        for text, fault in zip(self._texts, self._faults, strict=True):
+            # Outside a game's routes, no catalog words what its validators say.
+            is_known = not isinstance(text.full, dict) or english.knows(text.full["key"])
+            texts.append(self._worded(text)[0] if is_known else f"{fault.message}.")
+        return texts
+
+    @property
+    def detail(self) -> str:
+        return self._worded(_listed(self._faults, self.texts))[0]
 
 
 class Several(Refusal):
@@ -162,16 +195,41 @@ class Several(Refusal):
 
     @property
     def detail(self) -> str:
-        return "; ".join(f"{field}: {message}" for field, message in self.faults)
+        return self._worded(_listed(self.faults, self.texts))[0]
+
+    @property
+    def texts(self) -> Sequence[str]:
+        texts = (refusal.texts or [m for _, m in refusal.faults] or [refusal.detail] for refusal in self._for_reader())
+        return [text for of_one in texts for text in of_one][:MAX_FAULTS]
+
+    def _for_reader(self) -> Sequence[Refusal]:
+        for refusal in self._refusals:
+            refusal.wording, refusal.languages, refusal.for_gm = self.wording, self.languages, self.for_gm
+        return self._refusals
 
     @property
     def faults(self) -> Sequence[Fault]:
         found = []
-        for refusal in self._refusals:
-            refusal.wording, refusal.languages, refusal.for_gm = self.wording, self.languages, self.for_gm
+        for refusal in self._for_reader():
             for field, message in refusal.faults or [Fault("body", refusal.detail)]:
                 found.append(Fault(refusal.within if field == "body" else f"{refusal.within}.{field}", message))
         return found[:MAX_FAULTS]
+
+
+def _listed(faults: Sequence[Fault], texts: Sequence[Text]) -> Phrase:
+    each = [say("fault", place=_place(fault.field), text=text) for fault, text in zip(faults, texts, strict=True)]
+    return say("faults", faults=each)
+
+
+def _place(path: str) -> list[Text]:
+    """Its fields by their labels, and an item of a list by its number from 1."""
+    steps: list[Text] = []
+    for step in path.split(".") if path != "body" else ():
+        if steps and step.isascii() and step.isdigit():
+            steps[-1] = say("numbered", what=steps[-1], number=int(step) + 1)
+        else:
+            steps.append(label_of("field", step))
+    return steps
 
 
 def _fault(error: ErrorDetails) -> Fault:

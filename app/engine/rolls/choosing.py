@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from app.engine.facts.phrases import say
+from app.engine.facts.phrases import label_of, say
 from app.engine.model.fields import name_key, pick
 from app.engine.model.refusals import Forbidden, Illegal, Malformed
 from app.engine.state.entities import Character
@@ -48,13 +48,12 @@ def chosen_offers(world: World, decision: Decision, ask: Ask, choice: Choice) ->
     offers = [_offer(world, decision, ask, typed, field) for typed in named]
     if len({offer.id for offer in offers}) < len(offers):
         raise Malformed(field, say("option_twice"))
-    ids = [offer.id for offer in offers]
     for needed in (needed for offer in offers for needed in offer.needs):
         if getattr(choice, needed) is None:
-            raise Malformed(needed, say("option_needs", option=[str(id) for id in ids], field=needed))
+            raise Malformed(needed, say("option_needs", field=label_of("field", needed)))
     for detail in _DETAILS:
         if getattr(choice, detail) is not None and not any(detail in (*o.needs, *o.accepts) for o in offers):
-            raise Malformed(detail, say("option_takes_no", option=[str(id) for id in ids], field=detail))
+            raise Malformed(detail, say("option_takes_no", field=label_of("field", detail)))
     return offers
 
 
@@ -76,7 +75,7 @@ def _offer(world: World, decision: Decision, ask: Ask, typed: str, field: str) -
     offers = {str(offer.id): offer for offer in ask.offers}
     if name_key(typed) not in offers and name_key(typed) in decision.offered:
         raise Illegal("option_lapsed", say("option_lapsed", left=[offer.label for offer in ask.offers]), field=field)
-    offer = pick(typed, offers, field, say("an_option_here"))
+    offer = pick(typed, offers, field, say("an_option_here"), (offer.label for offer in ask.offers))
     if decision.for_gm and not offer.suggestion and not world.caller.is_gm:
         raise Forbidden(say("gm_chooses"), code="gm_only", field=field)
     return offer

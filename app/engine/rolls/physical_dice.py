@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import takewhile
 
 from app.dice.expression import FATE_OFFSET
-from app.engine.facts.phrases import Text, say
+from app.engine.facts.phrases import Text, say, term
 from app.engine.model.fields import name_key
 from app.engine.model.refusals import Malformed
 from app.engine.model.views import DiceNeeded
@@ -15,7 +15,7 @@ class PhysicalDice:
         self._left: dict[str, list[int]] = {}
         for purpose, given in (faces or {}).items():
             if name_key(purpose) in self._left:
-                raise _wrong(purpose, say("purpose_twice", purpose=purpose))
+                raise _wrong(purpose, say("purpose_twice", purpose=_named(purpose)))
             self._left[name_key(purpose)] = list(given)
         self.given = bool(self._left)
         self._used: dict[str, int] = {}
@@ -44,7 +44,7 @@ class PhysicalDice:
         if purpose in self._forgiven:
             faces = list(takewhile(lambda face: abs(face) <= 1 if need.fate else 1 <= face <= need.sides, faces))
         elif exactly and 0 < len(faces) < need.count:
-            raise _wrong(purpose, say("wrong_count", needed=str(need), purpose=purpose, given=len(faces)))
+            raise _wrong(purpose, say("wrong_count", needed=str(need), purpose=_named(purpose), given=len(faces)))
         if need.fate:
             if wrong := [shown for shown in faces if abs(shown) > 1]:
                 raise _wrong(purpose, say("wrong_fate_face", face=wrong[0]))
@@ -59,7 +59,7 @@ class PhysicalDice:
     def require_at_least(self, purpose: str, count: int) -> None:
         """For a first throw that is taken in several parts. Sending no faces at all is allowed."""
         if 0 < (given := len(self._left.get(purpose, ()))) < count and not self.is_lenient:
-            raise _wrong(purpose, say("wrong_count", needed=count, purpose=purpose, given=given))
+            raise _wrong(purpose, say("wrong_count", needed=count, purpose=_named(purpose), given=given))
 
     @property
     def untouched(self) -> bool:
@@ -77,16 +77,19 @@ class PhysicalDice:
             if not faces or purpose in self._forgiven:
                 continue
             if not_for:
-                detail = say("not_yours_to_throw", character=not_for, count=len(faces), purpose=purpose)
+                detail = say("not_yours_to_throw", character=not_for, count=len(faces), purpose=_named(purpose))
             elif used := self._used.get(purpose):
-                detail = say("wrong_count", needed=used, purpose=purpose, given=used + len(faces))
+                detail = say("wrong_count", needed=used, purpose=_named(purpose), given=used + len(faces))
             elif missing and not self._forgiven:
-                detail = say("faces_out_of_order", first=missing.purpose, purpose=purpose)
+                detail = say("faces_out_of_order", first=_named(missing.purpose), purpose=_named(purpose))
             else:
-                detail = say(
-                    "no_such_dice", purpose=purpose, thrown=[used for used in self._used if used not in self._forgiven]
-                )
+                thrown = [_named(used) for used in self._used if used not in self._forgiven]
+                detail = say("no_such_dice", purpose=_named(purpose), thrown=thrown)
             raise _wrong(purpose, detail)
+
+
+def _named(purpose: str) -> Text:
+    return term("purpose", purpose)
 
 
 def _wrong(purpose: str, detail: Text) -> Malformed:

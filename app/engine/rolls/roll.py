@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar, cast
 
 from pydantic import ConfigDict
 
-from app.engine.facts.phrases import Text, say, term
+from app.engine.facts.phrases import Text, say
 from app.engine.model.fields import name_key
 from app.engine.model.views import Cost, DiceNeeded, Die, Pause, RollVisibility
 from app.engine.rolls.choosing import chosen_offers, payable
@@ -327,6 +327,7 @@ class Roll(Generic[C]):
     def _waiting_for_dice(self, key: str, missing: Sequence[DiceNeeded]) -> Waiting:
         if self.mode is Mode.PLAY:
             self._sent.require_empty(missing[0])
-        dice = [say("dice_for", dice=str(need), purpose=term("purpose", need.purpose)) for need in missing]
+        in_words = self._world.in_words
+        dice = [say("dice_for", dice=str(need), purpose=in_words("purpose", need.purpose)) for need in missing]
         ask = Ask(say("must_throw", actor=self.actor, dice=dice), [Offer(ACCEPT, say("send_faces"), dice=missing)])
         return Waiting(f"dice:{key}", "dice", self.state.actor, ask)

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 from pydantic import model_validator
 
-from app.engine.facts.phrases import Phrase, Text, gm_only, hidden_name, say, term
+from app.engine.facts.phrases import Phrase, Text, gm_only, hidden_name, label_of, say, term
 from app.engine.model import views
 from app.engine.model.fields import Doc, Flag, Line, Model, Name, Named, Prose, invalid
 from app.engine.model.metadata import Metadata
@@ -184,18 +184,22 @@ class Character(Identity, Holder, Named):
     @model_validator(mode="after")
     def _check_identity_and_bars(self) -> Self:
         if self.is_pc and self.visibility not in _OPEN:
-            raise invalid("visibility", "A PC's sheet is open to the table")
+            raise invalid("visibility", "A PC's sheet is open to the table", say("pc_is_open"))
         if self.is_pc:
             self.visibility = None
         elif self.visibility is None:
             self.visibility = NpcVisibility.PUBLIC if self.owner else NpcVisibility.NAME_ONLY
         if self.journal and not self.is_pc:
-            raise invalid("journal", "Only a PC has a journal")
+            raise invalid("journal", "Only a PC has a journal", say("only_for_a_pc"))
         if self.owner and not self.is_open:
-            raise invalid("visibility", "An NPC with an owner must be public")
+            raise invalid("visibility", "An NPC with an owner must be public", say("owned_npc_is_public"))
         for bar in self.bars:
             if bar.maximum and getattr(self, bar.key) > getattr(self, bar.maximum):
-                raise invalid(bar.key, f"It cannot be above {bar.maximum}")
+                raise invalid(
+                    bar.key,
+                    f"It cannot be above {bar.maximum}",
+                    say("not_above", other=label_of("field", str(bar.maximum))),
+                )
         return self
 
     @classmethod

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from app.engine.facts.fact import Event, Fact, filtered
-from app.engine.facts.phrases import Text, in_plain_sentences, say, term
+from app.engine.facts.phrases import Phrase, Text, in_plain_sentences, say, term
 from app.engine.model.fields import Doc
 from app.engine.model.refusals import Forbidden, Illegal, NotFound
 from app.engine.model.views import Cost, RollVisibility
@@ -187,6 +187,10 @@ class World:
     def require_room(self, kind: str, more: int, limit: int) -> None:
         if self.before.source.count(kind) + more > limit:
             raise Illegal("campaign_full", say("campaign_full", limit=limit, kind=kind))
+
+    def in_words(self, kind: str, id: str) -> Phrase:
+        """A term for a placeholder with `!r`, where release 0.1.0 spelled the id. Its logs must read as they did."""
+        return say("in_words", term=term(kind, id)) if self.moment.engine_version > 1 else term(kind, id)
 
     def require_gm(self, what: Text, field: str | None = None) -> None:
         if not self.caller.is_gm:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, ValidatorFunctionWrapHandler, WrapValidator, model_validator
 
 from app import sdk
-from app.sdk import Gauge, Model, Name, Number, name_key, plain_key
+from app.sdk import Gauge, Model, Name, Number, invalid, name_key, plain_key, say
 from app.sdk.kits import counters, inventory, turns
 from app.sdk.kits.counters import Counters
 from app.sdk.kits.inventory import Inventory
@@ -21,9 +21,14 @@ def _check_names(sent: Any, validate: ValidatorFunctionWrapHandler) -> dict[str,
     # As they were sent, since two that differ by an outer space are one by now.
     for name in sent:
         if set(name_key(name)) & set("[]{}"):
-            raise ValueError(f'Notation cannot name "{name}", since it has a bracket or a brace')
+            raise invalid(
+                "",
+                f'Notation cannot name "{name}", since it has a bracket or a brace',
+                say("stat_has_brackets", name=name),
+            )
         if (first := seen.setdefault(plain_key(name), name)) != name:
-            raise ValueError(f'"{first}" and "{name}" are one name, since case, accents and spacing do not count')
+            message = f'"{first}" and "{name}" are one name, since case, accents and spacing do not count'
+            raise invalid("", message, say("stats_are_one_name", first=first, name=name))
     return stats
 
 

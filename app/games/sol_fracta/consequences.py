@@ -25,6 +25,7 @@ from app.sdk import (
     Question,
     Text,
     command,
+    label_of,
     quoted,
     say,
 )
@@ -101,7 +102,7 @@ def add_consequence(game: Game, request: NewConsequence) -> None:
     needs = {ConsequenceKind.HEALTH: ("character", "amount"), ConsequenceKind.GEAR: ("character", "item")}
     for field in needs.get(request.kind, ()):
         if getattr(request, field) is None:
-            raise Malformed(field, say("consequence_needs", kind=request.kind, field=field))
+            raise Malformed(field, say("consequence_needs", field=label_of("field", field)))
     _befall(game, request.kind, game.character(request.character) if request.character else None, request)
 
 

@@ -46,11 +46,11 @@ class Gear(Listed):
         only_for = {"damage_dice": GearKind.WEAPON, "bypassable": GearKind.ARMOR}
         for field, kind in only_for.items():
             if getattr(self, field) is not None and self.kind is not kind:
-                raise invalid(field, f"This is only for the kind {kind}")
+                raise invalid(field, f"This is only for the kind {kind}", say("only_for_gear", kind=kind))
         if self.worn is not None and not self.protects:
-            raise invalid("worn", "This is only for armor or a shield")
+            raise invalid("worn", "This is only for armor or a shield", say("only_for_protection"))
         if self.nd not in self.scale:
-            raise invalid("nd", "Only a vehicle goes above 10, and then to 12 or 20")
+            raise invalid("nd", "Only a vehicle goes above 10, and then to 12 or 20", say("only_a_vehicle_above_10"))
         return self
 
     @property

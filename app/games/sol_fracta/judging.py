@@ -28,6 +28,7 @@ from app.sdk import (
     Phrase,
     Refusal,
     command,
+    label_of,
     pick,
     say,
     setting,
@@ -68,11 +69,12 @@ def judge(game: Game, request: Judgment) -> None:
     if declared is None:
         raise Illegal("nothing_declared", say("has_declared_nothing", actor=actor), field="actor")
     judgeable = {field: field for field in _judgeable(declared)}
-    lifted = [pick(typed, judgeable, "clear", say("a_judgment_of_this_roll")) for typed in request.clear]
+    labels = [label_of("field", name) for name in judgeable]
+    lifted = [pick(typed, judgeable, "clear", say("a_judgment_of_this_roll"), labels) for typed in request.clear]
     judgments = request.model_dump(mode="json", exclude_none=True, exclude={"actor", "clear"})
     for field in judgments:
         if field not in judgeable:
-            raise Malformed(field, say("roll_takes_no", kind=declared.command, field=field))
+            raise Malformed(field, say("roll_takes_no", field=label_of("field", field)))
     if not (judgments or lifted):
         raise Malformed("body", say("give_a_judgment"))
     declared.judged = [field for field in _judged(declared) if field not in lifted]

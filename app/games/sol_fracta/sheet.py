@@ -9,7 +9,7 @@ from app import sdk
 from app.games.sol_fracta.effect_terms import Effect
 from app.games.sol_fracta.gear import Gear, GearKind
 from app.games.sol_fracta.table import Table
-from app.sdk import Amount, Bar, Doc, Flag, Gauge, Model, Name, Word, distinct, invalid, plain_key
+from app.sdk import Amount, Bar, Doc, Flag, Gauge, Model, Name, Word, distinct, invalid, plain_key, say
 from app.sdk.kits import counters, inventory
 from app.sdk.kits.counters import Counters
 from app.sdk.kits.inventory import Inventory
@@ -109,7 +109,7 @@ class Character(Sheet, sdk.Character):
     @model_validator(mode="after")
     def _check_sheet(self) -> Self:
         if self.is_pc and self.essences is None:
-            raise invalid("essences", "A PC needs its Essences")
+            raise invalid("essences", "A PC needs its Essences", say("pc_needs_essences"))
         distinct(self.skills, "skills")
         distinct((item.key for item in self.gear), "gear")
         if self.counters:

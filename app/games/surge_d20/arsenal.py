@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from app.games.surge_d20.attributes import AttackKind, DamageType, Track, Versus, attribute_label
 from app.games.surge_d20.effect_terms import EffectTerms
-from app.sdk import Amount, Doc, Flag, Name, Phrase, Score, Word, invalid, say
+from app.sdk import Amount, Doc, Flag, Name, Phrase, Score, Word, invalid, label_of, say
 from app.sdk.kits.items import Listed
 
 
@@ -49,11 +49,14 @@ class Weapon(Listed):
     @model_validator(mode="after")
     def _check_kind(self) -> Self:
         if self.versus and self.kind is not AttackKind.MAGIC:
-            raise invalid("versus", "Only magic is rolled against Mind or Reflex")
+            raise invalid("versus", "Only magic is rolled against Mind or Reflex", say("only_for_magic"))
         if self.precise and self.kind is AttackKind.MAGIC:
-            raise invalid("precise", "Magic adds nothing to its damage")
+            raise invalid("precise", "Magic adds nothing to its damage", say("not_for_magic"))
         if self.loaded is not None and self.loaded > (self.capacity or -1):
-            raise invalid("loaded", "It cannot be above capacity" if self.capacity else "This goes with `capacity`")
+            capacity = label_of("field", "capacity")
+            if not self.capacity:
+                raise invalid("loaded", "This goes with `capacity`", say("goes_with", other=capacity))
+            raise invalid("loaded", "It cannot be above capacity", say("not_above", other=capacity))
         if self.capacity and self.loaded is None:
             # Not by assignment, after which an import would take it as given.
             vars(self)["loaded"] = self.capacity
@@ -104,13 +107,21 @@ class Power(Listed):
     @model_validator(mode="after")
     def _check_power(self) -> Self:
         if self.attack and self.resistance:
-            raise invalid("resistance", "A Power has an attack or a Resistance roll, not both")
+            raise invalid(
+                "resistance",
+                "A Power has an attack or a Resistance roll, not both",
+                say("not_with", other=label_of("field", "attack")),
+            )
         if self.versus and self.attack is not AttackKind.MAGIC:
-            raise invalid("versus", "Only a magic attack is rolled against Mind or Reflex")
+            raise invalid("versus", "Only a magic attack is rolled against Mind or Reflex", say("only_for_magic"))
         if self.target_number is not None and not self.resistance:
-            raise invalid("target_number", "This goes with `resistance`")
+            raise invalid(
+                "target_number", "This goes with `resistance`", say("goes_with", other=label_of("field", "resistance"))
+            )
         if self.damage and self.healing:
-            raise invalid("healing", "A Power deals damage or heals, not both")
+            raise invalid(
+                "healing", "A Power deals damage or heals, not both", say("not_with", other=label_of("field", "damage"))
+            )
         return self
 
     @property

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from app.sdk import Name, Phrase, Score, Text, Word, gm_only, name_key, say, term
+from app.sdk import Name, Phrase, Score, Text, Word, gm_only, invalid, name_key, say, term
 
 
 class Attribute(Word):
@@ -40,7 +40,7 @@ def _respell(scores: dict[str, int]) -> dict[str, int]:
         return scores
     respelled = {attribute_name(name): value for name, value in scores.items()}
     if len(respelled) < len(scores):
-        raise ValueError("Warding is given twice: Armour is another name for it")
+        raise invalid("", "Warding is given twice: Armour is another name for it", say("warding_twice"))
     return respelled
 
 

@@ -7,7 +7,7 @@ from pydantic import model_validator
 
 from app import sdk
 from app.games.surge_d20.attributes import DamageType, Scores, attribute_label, signed
-from app.sdk import Amount, Flag, Illegal, Phrase, Text, Word, distinct, gm_only, invalid, say
+from app.sdk import Amount, Flag, Illegal, Phrase, Text, Word, distinct, gm_only, invalid, label_of, say
 from app.sdk.kits import effects, turns
 
 # Of the effects in an encounter, on a character or from one Power.
@@ -37,9 +37,13 @@ class Workings(effects.Terms):
     @model_validator(mode="after")
     def _check_terms(self) -> Self:
         if self.damage_type and not self.damage:
-            raise invalid("damage_type", "This goes with `damage`")
+            raise invalid("damage_type", "This goes with `damage`", say("goes_with", other=label_of("field", "damage")))
         if self.damage and self.healing:
-            raise invalid("healing", "An effect deals damage or heals, not both")
+            raise invalid(
+                "healing",
+                "An effect deals damage or heals, not both",
+                say("not_with", other=label_of("field", "damage")),
+            )
         distinct(self.modifiers, "modifiers")
         return self
 
@@ -55,7 +59,7 @@ class EffectTerms(turns.Timed, Workings):
     def _check_duration(self) -> Self:
         turns.check_rounds(self.rounds, self.duration)
         if self.until_ended and self.duration is not Duration.ENCOUNTER:
-            raise invalid("until_ended", "This goes with the duration encounter")
+            raise invalid("until_ended", "This goes with the duration encounter", say("only_for_the_encounter"))
         return self
 
     @property

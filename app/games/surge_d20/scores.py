@@ -1,6 +1,6 @@
 """A character's numbers as they stand, with the effects on it."""
 
-from app.games.surge_d20.attributes import DEFENSE, Attribute, attribute_label, attribute_name
+from app.games.surge_d20.attributes import DEFENSE, Attribute, attribute_in_words, attribute_label, attribute_name
 from app.games.surge_d20.effect_terms import EffectTerms
 from app.games.surge_d20.game import Game, fight_of
 from app.games.surge_d20.sheet import Character
@@ -11,7 +11,8 @@ from app.sdk.kits import effects
 def attribute_of(character: Character, typed: str, field: str = "attribute") -> str:
     known = {name: name for name in character.attributes}
     try:
-        return pick(attribute_name(typed), known, field, say("one_of_the_attributes", character=character))
+        names = (attribute_in_words(name) or name for name in known)
+        return pick(attribute_name(typed), known, field, say("one_of_the_attributes", character=character), names)
     except Malformed:
         if translated := Attribute.meant_by(typed):
             return translated

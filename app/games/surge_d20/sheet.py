@@ -26,6 +26,7 @@ from app.sdk import (
     invalid,
     name_key,
     plain_key,
+    say,
 )
 from app.sdk.kits import counters, inventory
 from app.sdk.kits.counters import Counters
@@ -156,11 +157,11 @@ class Character(Sheet, sdk.Character):
         distinct(self.attributes, "attributes")
         keys = {name: name_key(name) for name in self.attributes}
         if DEFENSE in keys.values():
-            raise invalid("attributes", "Defense is a field of its own")
+            raise invalid("attributes", "Defense is a field of its own", say("defense_is_apart"))
         spelled = {key if key in ATTRIBUTES else name: self.attributes[name] for name, key in keys.items()}
         self.attributes = dict.fromkeys(ATTRIBUTES, 0) | spelled
         if len(self.attributes) > 100:
-            raise invalid("attributes", "A sheet has at most 100, the game's own included")
+            raise invalid("attributes", "A sheet has at most 100, the game's own included", say("too_many_attributes"))
 
     def follow_vitality(self, was: int, counters_clear: CountersClear) -> None:
         """What goes with falling to 0, and with rising from it."""

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from app.engine.facts.fact import Fact
-from app.engine.facts.phrases import Text, quoted, say, term
+from app.engine.facts.phrases import Text, label_of, quoted, say, term
 from app.engine.game import Game, run_of
 from app.engine.model.fields import (
     MAX_AMOUNT,
@@ -46,7 +46,7 @@ class Counter(Model):
     @model_validator(mode="after")
     def _check_max(self) -> Self:
         if self.max is not None and self.current > self.max:
-            raise invalid("current", "It cannot be above max")
+            raise invalid("current", "It cannot be above max", say("not_above", other=label_of("field", "max")))
         return self
 
 
@@ -68,7 +68,11 @@ def check(counters: Sequence[Counter] | None, bars: Sequence[Bar]) -> None:
         taken = {name_key(bar.key) for bar in bars}
         for counter in counters:
             if name_key(counter.key) in taken:
-                raise invalid("counters", f'"{counter.key}" is one of the game\'s own resources. Choose another key')
+                raise invalid(
+                    "counters",
+                    f'"{counter.key}" is one of the game\'s own resources. Choose another key',
+                    say("counter_is_the_games", name=counter.key),
+                )
         distinct((counter.key for counter in counters), "counters")
 
 
@@ -87,7 +91,7 @@ class Adjustment(Model):
     @model_validator(mode="after")
     def _check_by(self) -> Self:
         if not self.by:
-            raise invalid("by", "It must not be 0")
+            raise invalid("by", "It must not be 0", say("value_not_zero"))
         return self
 
 
@@ -145,7 +149,8 @@ def _gauge(holder: Holder, character: Character | None, typed: str) -> Gauge:
     gauges = holder.resources()
     what = say("a_resource_of", character=character)
     try:
-        return pick(typed, {gauge.key: gauge for gauge in gauges}, "resource", what)
+        names = (gauge.label or term("resource", gauge.key) for gauge in gauges)
+        return pick(typed, {gauge.key: gauge for gauge in gauges}, "resource", what, names)
     except Malformed:
         labels = spelled_like(typed, [gauge.label for gauge in gauges if gauge.label])
         labelled = [gauge for gauge in gauges if gauge.label in labels]

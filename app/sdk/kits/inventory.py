@@ -9,7 +9,7 @@ from pydantic import Field, create_model
 from app.engine.commands.roll_requests import MAX_DECISIONS
 from app.engine.decisions.questions import Question
 from app.engine.facts.fact import Fact, Unsaid
-from app.engine.facts.phrases import Phrase, say
+from app.engine.facts.phrases import Phrase, label_of, say
 from app.engine.game import Game, run_of
 from app.engine.model.edits import checked
 from app.engine.model.fields import (
@@ -202,7 +202,7 @@ def _unnamed(model: type[Listed]) -> type[Model]:
 def _make(request: Gift, kinds: Sequence[Equipment]) -> tuple[Equipment, Listed]:
     kind, *others = _described(request, kinds) or [_INVENTORY]
     if others:
-        raise Malformed(others[0].granted_as, say("one_kind_of_item", field=kind.granted_as))
+        raise Malformed(others[0].granted_as, say("not_with", other=label_of("field", kind.granted_as)))
     if kind is _INVENTORY:
         return kind, InventoryItem(name=request.item, quantity=request.quantity, detail=request.detail)
     if request.quantity > 1:

@@ -9,6 +9,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 import httpx
 
+from app.engine.facts.phrases import say
 from app.engine.model.refusals import Malformed
 
 Address = IPv4Address | IPv6Address
@@ -53,13 +54,13 @@ def check_url(text: str, *, allow_private: bool) -> None:
         # As the resolver will: it refuses a label that is empty or too long.
         host.encode("idna")
     except (httpx.InvalidURL, ValueError):
-        raise Malformed("url", "That is not a URL.") from None
+        raise Malformed("url", say("url_unreadable")) from None
     if url.scheme not in ("http", "https") or not url.raw_host or any(map(str.isspace, text)):
-        raise Malformed("url", "Give a whole http or https URL, with no spaces.")
+        raise Malformed("url", say("url_incomplete"))
     if url.port is not None and not 0 < url.port < 65_536:
-        raise Malformed("url", "A port is from 1 to 65535.")
+        raise Malformed("url", say("url_port"))
     if url.userinfo:
-        raise Malformed("url", "A user name or password is not sent. Verify the signature instead.")
+        raise Malformed("url", say("url_has_user"))
     name = host.rstrip(".")
     address = _literal("127.0.0.1" if name.rpartition(".")[2] == "localhost" else name)
     if address is not None and not is_allowed(address, allow_private=allow_private):

@@ -57,7 +57,7 @@ def test_gear_and_the_games_own_words_match_in_the_same_way(table):
 
 def test_two_items_of_one_name_are_told_apart_by_id(table):
     bo = table.pc(gear=[item("tool", 4, "Clé", id="a"), item("tool", 4, "Clé", id="b")])
-    assert table.refusal("degrade", character=bo, item="cle").detail.endswith("Give the id of one: a, b.")
+    assert table.refusal("degrade", character=bo, item="cle").extras == {"known": ["a", "b"]}
 
 
 def test_an_edit_changes_the_skill_that_was_meant_unless_it_names_both(table):

@@ -40,7 +40,7 @@ def reorder(game: AnyGame, request: NewOrder) -> None:
     """
     encounter = roster.in_path(game)
     if sorted(request.order) != sorted(encounter.cast):
-        raise Malformed("order", say("list_each_participant", ids=list(encounter.cast)))
+        raise Malformed("order", say("list_each_participant", names=[game.characters[id] for id in encounter.cast]))
     if any(encounter.seat(id).count is None for id in request.order):
         raise Illegal("no_initiative", say("initiative_comes_first"), field="order")
     known = [seat.character for seat in encounter.as_players_see_it().seats]

@@ -45,7 +45,7 @@ class Timed(effects.Terms):
 def check_rounds(rounds: int | None, duration: str) -> None:
     """For a request's validator."""
     if rounds and duration != ONE_ROUND:
-        raise invalid("rounds", "This goes with the duration one_round")
+        raise invalid("rounds", "This goes with the duration one_round", say("only_for_rounds"))
 
 
 class Placing(effects.NewEffect):
