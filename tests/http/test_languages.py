@@ -57,7 +57,8 @@ def test_a_refusal_says_which_language_it_is_in(server):
     assert (ruled.status_code, ruled.headers["Content-Language"], ruled.json()["code"]) == (409, "fr", "own_target")
     assert "cannot" not in ruled.json()["detail"]
     assert "journal" in p.ana.send("GET", "log?after=999", headers=FRENCH).json()["detail"]
-    assert p.ana.send("POST", "G/rolls/attack", {}, headers=FRENCH).headers["Content-Language"] == "en"
+    assert p.ana.send("POST", "G/rolls/attack", {}, headers=FRENCH).headers["Content-Language"] == "fr"
+    assert p.ana.send("POST", "rolls", {"notation": "1d"}, headers=FRENCH).headers["Content-Language"] == "en"
 
 
 def test_a_game_with_no_catalog_is_all_in_english(server):

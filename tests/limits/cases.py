@@ -47,10 +47,10 @@ def body(stage):
     sending(roll.ljust(256 * 1024))().raise_for_status()
     stage.refused(sending(roll.ljust(256 * 1024 + 1)), "body_too_large", "262,144")
     # No field is this deep, so the body at the limit gets as far as being checked against the schema.
-    stage.refused(sending(b'{"label":' + b"[" * 15 + b"]" * 15 + b"}"), "invalid_request", "label")
+    stage.refused(sending(b'{"label":' + b"[" * 15 + b"]" * 15 + b"}"), "invalid_request", "Give some text")
     stage.refused(sending(b'{"label":' + b"[" * 16 + b"]" * 16 + b"}"), "invalid_json", "16 deep")
     faults = {"notation": "d6", "dice": {str(n): [[]] * 900 for n in range(90)}}
-    stage.refused(sending(as_body(faults)), "invalid_request", "dice.0.0")
+    stage.refused(sending(as_body(faults)), "invalid_request", "Give a whole number")
 
 
 @case("An import of sheets")

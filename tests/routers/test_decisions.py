@@ -29,7 +29,7 @@ def test_a_decision_is_its_players_or_the_gms_and_is_answered_once(p):
     assert p.ben.get("decisions")["items"] == p.gm.get("decisions", waits_for="gm")["items"] == []
     assert p.ben.refused("POST", path, {"option": "accept"})["code"] == "not_your_decision"
     unknown = p.ana.refused("POST", path, {"option": "cheat"})
-    assert (unknown["status"], "accept, reroll" in unknown["detail"]) == (422, True)
+    assert (unknown["status"], unknown["known"]) == (422, ["accept", "reroll"])
     assert p.ana.refused("POST", path, {"option": "accept", "amount": 3})["errors"][0]["field"] == "amount"
 
     p.gm.answer(decision)

@@ -41,7 +41,7 @@ def test_a_late_retry_of_an_edit_that_changed_nothing_puts_nothing_back(p):
 def test_every_null_is_named(p):
     problem = p.gm.refused("POST", "G/characters", OGRE | {"notes": None, "weapons": [BOW | {"id": None}]})
     assert {error["field"] for error in problem["errors"]} == {"notes", "weapons.0.id"}
-    assert "notes: Null" in problem["detail"]
+    assert any(error["message"].startswith("Null") for error in problem["errors"] if "notes" in error["field"])
 
 
 def test_a_null_hides_no_other_fault(p):

@@ -46,7 +46,7 @@ def test_an_answer_picks_two_of_five_and_pays_for_each(table, vik):
         ({"options": list(LOOT[:3])}, "options", "takes 2 options"),
         ({"options": ["gold", "Gold"]}, "options", "twice"),
         ({"options": ["gold", "pearls"]}, "options", "pearls"),
-        ({"option": "gold", "options": ["gold", "maps"]}, "options", "not both"),
+        ({"option": "gold", "options": ["gold", "maps"]}, "options", "does not go with"),
         ({}, "option", "required"),
     ],
 )
