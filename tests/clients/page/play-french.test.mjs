@@ -14,7 +14,8 @@ for (const [gameId, hero, foe, sent] of [["sol-fracta", "Ilse Varga", "Wreck rai
     const table = await open(t, gameId, { rules: STRANGERS, locale: "fr-FR" });
     const { gm, ana } = table;
     const [en, fr] = await Promise.all(["en", "fr"].map((language) => labelsIn(gameId, language)));
-    const allowed = new Set([...Object.values(french), ...Object.values(fr), (await table.api.state()).name]);
+    const { name: title, members } = await table.api.state();
+    const allowed = new Set([...Object.values(french), ...Object.values(fr), title, ...members.map(({ name }) => name)]);
     const english = new Set([...Object.keys(french), ...Object.values(en)].filter((text) => !allowed.has(text)));
     const look = async (who, name) => assert.deepEqual((await who.look(`fr-${gameId}-${name}`)).filter((text) => english.has(text)), []);
 

@@ -10,6 +10,7 @@ function keysOf(who) {
   const { keyboard } = who.page;
   // A headless browser has no bar to pass through, so Tab need not come round again.
   async function reach(node) {
+    await who.front();
     await who.idle();
     const way = () => node.evaluate((wanted) =>
       wanted === document.activeElement ? undefined : document.activeElement.compareDocumentPosition(wanted) & Node.DOCUMENT_POSITION_FOLLOWING ? "Tab" : "Shift+Tab");

@@ -1,6 +1,6 @@
 // What the tests of play do again and again: set a scene through the API, and fill in the page's forms.
 import assert from "node:assert/strict";
-import { eventually } from "./visitor.mjs";
+import { IS_FIREFOX, eventually, replaceText } from "./visitor.mjs";
 
 export const STRANGERS = { strict_turns: true, approve_characters: true };
 
@@ -34,7 +34,7 @@ async function fillField(who, field, value) {
   else if (type === "select-one") await field.locator("select").selectOption({ label: value === true ? "Yes" : await labelIn(field, value) });
   else if (type === "radio") await who.choose(field, value);
   else if (type === "checkbox") await who.click(field.locator("input"));
-  else await field.locator("input, textarea").fill(String(value));
+  else await replaceText(field.locator("input, textarea"), value);
 }
 
 const labelIn = (field, label) => (label instanceof RegExp ? field.locator("option", { hasText: label }).first().textContent() : label);
@@ -105,7 +105,8 @@ export function thumb(who) {
   async function tap(node) {
     await who.settled();
     await inSight(node);
-    await node.tap();
+    // Over BiDi, Playwright's tap does nothing.
+    await (IS_FIREFOX ? node.click() : node.tap());
     tap.count++;
   }
   return Object.assign(tap, { count: 0 });

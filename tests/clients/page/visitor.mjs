@@ -40,10 +40,19 @@ function reportForms() {
   }, true);
 }
 
+/** Playwright's `fill` adds to a number that Firefox already shows. */
+export async function replaceText(control, text) {
+  if (IS_FIREFOX) await control.evaluate((node) => node.type === "number" && (node.value = ""));
+  await control.fill(String(text));
+}
+
+let inFront;
+
 /** Names are exact strings or patterns. `locale: "fr-FR"` makes a French visitor. */
 export async function visitor(browser, origin, viewport, { locale = "en-GB", ...options } = {}) {
   const context = await browser.newContext({ viewport, locale, hasTouch: viewport === PHONE, ...options });
   const page = await context.newPage();
+  inFront = undefined;
   page.setDefaultTimeout(PATIENCE_MS);
   const faults = await watch(page, origin);
   /** The `data-command` of each form that was submitted with success. */
@@ -66,9 +75,14 @@ export async function visitor(browser, origin, viewport, { locale = "en-GB", ...
   const logged = (text) => page.locator(".entry").filter({ hasText: text }).first().waitFor({ state: "attached" });
   const focused = () => page.evaluate(() => document.activeElement.textContent);
 
+  // In Firefox, Enter presses nothing in a window that is behind another.
+  async function front() {
+    if (IS_FIREFOX && inFront !== page) await (inFront = page).bringToFront();
+  }
+
   // Any other key tells the page that the next press is no repeat, which saves half a second each time.
   async function ready() {
-    await idle();
+    await Promise.all([front(), idle()]);
     await page.keyboard.press("Shift");
   }
 
@@ -79,7 +93,7 @@ export async function visitor(browser, origin, viewport, { locale = "en-GB", ...
   const choose = (within, name) => click(control(within, "radio", name).first());
   const pick = (within, name, label) => control(within, "combobox", name).first().selectOption({ label });
   const type = (within, name, text) => control(within, "textbox", name).first().fill(text);
-  const count = (within, name, number) => control(within, "spinbutton", name).first().fill(String(number));
+  const count = (within, name, number) => replaceText(control(within, "spinbutton", name).first(), number);
   const tab = (name) => viewport === PHONE && press(name, page.getByRole("navigation"));
 
   /** Presses a button of the top dialog, which must then close. */
@@ -134,7 +148,7 @@ export async function visitor(browser, origin, viewport, { locale = "en-GB", ...
   }
 
   return {
-    page, locale, part, dialog, control, submitted, writes, faults, focused, idle, settled, live, status, logged,
+    page, locale, part, dialog, control, submitted, writes, faults, focused, front, idle, settled, live, status, logged,
     click, press, unfold, tick, choose, pick, type, count, tab, tabTo, submit, create, invite, join, menu,
     doubleClick: async (node, gap) => (await ready(), doubleClick(node, gap)),
     glance: async (name) => (await idle(), glance(page, faults, name)),
