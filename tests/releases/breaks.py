@@ -6,7 +6,7 @@ _FLOORS = ("minimum", "minLength", "minItems", "minProperties")
 _CEILINGS = ("maximum", "maxLength", "maxItems", "maxProperties")
 _NESTED = ("items", "additionalProperties", "propertyNames")
 _ALIKE = ("$ref", "type", "format")
-_HARMLESS = ("description", "x-refers-to")
+_HARMLESS = ("description", "x-refers-to", "x-among")
 _UNDERSTOOD = {*_FLOORS, *_CEILINGS, *_NESTED, *_ALIKE, *_HARMLESS, "properties", "required", "enum"}
 
 
