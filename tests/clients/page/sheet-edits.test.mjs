@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { stage } from "./campaign.mjs";
 import { GAMES, faultAt, fieldsOf, openSheet, sheetOf, shows } from "./sheet-steps.mjs";
+import { replaceText } from "./visitor.mjs";
 
 const open = await stage(test);
 const asGm = (t, game) => open(t, game, { seated: ["gm"] });
@@ -40,7 +41,7 @@ for (const gameId of GAMES) {
     assert.deepEqual((await fieldsOf(gm.dialog)).filter((field) => Array.isArray(before[field])), []);
     const cell = gm.dialog.locator(".score-inputs > .field").first();
     const [map, key] = await cell.evaluate((node) => [node.closest("fieldset").dataset.field, node.dataset.field]);
-    await cell.getByRole("spinbutton").fill("5");
+    await replaceText(cell.getByRole("spinbutton"), 5);
     assert.equal(await faultAt(gm, "Override", "reason"), "This is needed.");
     await gm.look(`override-${gameId}`);
     await gm.dialog.locator("[data-field=reason] input").fill("A blessing");

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { stage } from "./campaign.mjs";
 import { GAMES, faultAt, fieldsOf, openAdding, openSheet, sheetOf, shows } from "./sheet-steps.mjs";
+import { replaceText } from "./visitor.mjs";
 
 const open = await stage(test);
 const asFile = (name, held) => ({ name, mimeType: "application/json", buffer: Buffer.from(JSON.stringify(held)) });
@@ -63,7 +64,7 @@ for (const gameId of GAMES) {
     await gm.press("Several NPCs at once", gm.dialog);
     await gm.press("A blank sheet", gm.dialog);
     await gm.type(gm.dialog, "Name", "Rat");
-    for (const input of await gm.dialog.locator("[type=number][required]").all()) await input.fill("3");
+    for (const input of await gm.dialog.locator("[type=number][required]").all()) await replaceText(input, 3);
     await gm.pick(gm.dialog, "Joins the encounter", "Ambush");
     await gm.look(`group-${gameId}`);
     await gm.submit("Create");
@@ -119,7 +120,7 @@ test("a fault deep in a new sheet stands beside its field, in French too", async
   const { ana } = await open(t, "freeform", { seated: ["ana"], samples: false, locale: "fr-FR" });
   await openAdding(ana);
   await ana.press("Mira", ana.dialog);
-  await ana.dialog.locator("[data-field=current] input").fill("99");
+  await replaceText(ana.dialog.locator("[data-field=current] input"), 99);
   assert.ok(await faultAt(ana, "Créer", "current"));
   await ana.look("new-fault-fr");
 });

@@ -104,6 +104,7 @@ test("an open sheet follows the table, and keeps the focus", async (t) => {
   const character = id("Kira Vale");
   const sheet = await openSheet(ana, "Kira Vale");
   const raise = ana.control(sheet, "button", "Raise Credits by 1");
+  await ana.front();
   await ana.tabTo(raise);
   await ana.page.keyboard.press("Enter");
   await shows(ana.part("Counters"), "21");
@@ -119,6 +120,7 @@ test("an open sheet follows the table, and keeps the focus", async (t) => {
 test("a sheet is edited by keyboard alone", async (t) => {
   const { gm, api } = await open(t, "surge-d20", { seated: ["gm"] });
   const { keyboard } = gm.page;
+  await gm.front();
   const opener = gm.control(gm.page, "button", "Brannock's sheet");
   await gm.tabTo(opener);
   await keyboard.press("Enter");
