@@ -4,6 +4,7 @@ import { form } from "../ui/controls.mjs";
 import { dialog } from "../ui/dialogs.mjs";
 import { fill, h } from "../ui/dom.mjs";
 import { listed, t } from "../ui/language.mjs";
+import { arriving } from "../ui/presses.mjs";
 import { explain } from "../ui/problems.mjs";
 import { choicesOf, keysOf } from "./choices.mjs";
 import { numbersOnSheet } from "./describe.mjs";
@@ -53,16 +54,19 @@ function previewer(table, command, ids, node, body, onAnswer) {
   let timer, asked = 0;
   async function ask(turn) {
     const sent = body();
+    // A command that takes something back is refused while later entries are in its way, unless they may go too.
+    const withLaterEntries = (error) =>
+      error.problem?.code === "changed_since" && "cascade" in propertiesOf(command) ? table.preview(command, { ...sent, cascade: true }, ids) : error;
     const missing = requiredOf(command).filter((name) => !(name in sent));
     const isUnfinished = missing.length > 0 || node.parentElement.querySelector(":is(input, select):invalid");
-    const answer = isUnfinished ? undefined : await table.preview(command, sent, ids).catch((error) => error);
+    const answer = isUnfinished ? undefined : await table.preview(command, sent, ids).catch(withLaterEntries).catch((error) => error);
     if (turn !== asked) return;
     node.removeAttribute("aria-busy");
     const fields = listed(missing.map((name) => table.labels.field(command.name, name)));
     if (!answer) return fill(node, h("p.note", fields ? t("Still to choose: {fields}.", { fields }) : t("The odds come once the form is filled in.")));
     if (answer instanceof Error) return fill(node, h("p.note.refused", explain(answer)));
     fill(node, oddsChart(table, answer));
-    onAnswer(answer, sent);
+    onAnswer(answer);
   }
   return () => {
     node.setAttribute("aria-busy", "true");
@@ -116,9 +120,10 @@ export function commandForm(table, command, options) {
   const [numbers, odds] = [h("div.numbers"), h("div.odds")];
   // What the odds warned would be taken back, so that nothing else goes with it unseen.
   let shownToGo;
-  const mayCascade = "cascade" in properties && "undoes" in properties;
-  const preview = previewer(table, command, ids, odds, () => ({ ...fields.read(), ...(mayCascade && { cascade: true }) }), (answer) => {
-    shownToGo = mayCascade ? answer.takes_back?.map(({ seq }) => seq) : undefined;
+  const preview = previewer(table, command, ids, odds, fields.read, (answer) => {
+    const toGo = "undoes" in properties ? answer.takes_back?.map(({ seq }) => seq) : undefined;
+    if (shownToGo && String(toGo) !== String(shownToGo)) arriving(node);
+    shownToGo = toGo;
     faces.want(diceToThrow(table, answer));
   });
 
@@ -141,7 +146,7 @@ export function commandForm(table, command, options) {
   const text = submit ?? ("dice" in properties && command.preview_path ? t("Roll") : titleOf(table, command));
   const node = form([text, mayAsk && t("Ask the GM first")], send, fields.node, !command.preview_path && throwsNow && faces.node, numbers, odds);
   node.dataset.command = command.name;
-  node.addEventListener("input", refresh);
+  node.addEventListener("input", () => ((shownToGo = undefined), refresh()));
   refresh();
   return { node, refresh };
 }

@@ -7,8 +7,12 @@ import { refersTo } from "./schemas.mjs";
 
 export const group = (label, ...children) => h("fieldset.wide", h("legend", label), children);
 
-// A guess at a character could hurt the wrong one, so it is made only where there is no other.
-const guess = ({ required, schema }, list) => (required && (list.length === 1 || refersTo(schema) !== "character") ? list[0]?.[0] : "");
+// A guess at a character could hurt the wrong one. It is made only where there is no other, and never at a target:
+// once the last foe has fallen, the only one left is the attacker.
+function guess({ name, required, schema }, list) {
+  const isSafe = refersTo(schema) !== "character" || (list.length === 1 && name !== "target");
+  return required && isSafe ? list[0]?.[0] : "";
+}
 
 export function select(field, choices) {
   const { label, required, initial, schema } = field;

@@ -242,7 +242,7 @@ export default {
   "To begin with": "Pour commencer",
   "To check everything on your own computer, download the log and run:": "Pour tout vérifier sur votre propre ordinateur, téléchargez le journal et lancez :",
   "To stop a lost device at once, sign it out, or open the new link yourself.": "Pour couper aussitôt un appareil perdu, déconnectez-le, ou ouvrez vous-même le nouveau lien.",
-  "To take your seat there, use a code from My devices, in the menu.": "Pour y retrouver votre place, utilisez un code de Mes appareils, dans le menu.",
+  "The new address will not know this browser. So first save a recovery link from My devices, and paste it there as your invite code.": "La nouvelle adresse ne connaîtra pas ce navigateur. Enregistrez donc d’abord un lien de secours depuis Mes appareils, puis collez-le là-bas comme code d’invitation.",
   "Too many tries. Wait a minute, then try again.": "Trop d’essais. Attendez une minute, puis réessayez.",
   "Trusted": "De confiance",
   "Try again": "Réessayer",

@@ -59,6 +59,7 @@ export default {
   "Some of these dice are from a shared secret. Verify checks them.": "Certains de ces dés viennent d’un secret partagé. « Vérifier » les contrôle.",
   "Steps": "Détail",
   "Table resources": "Ressources de la table",
+  "That had already been done, so nothing new happened. Press again to do it once more.": "C’était déjà fait, donc rien de nouveau ne s’est passé. Appuyez encore pour le refaire.",
   "The GM's turn": "Tour du MJ",
   "The log could not be downloaded.": "Le journal n’a pas pu être téléchargé.",
   "The order, and whatever lasts only for this fight, will be gone.": "L’ordre du tour, et tout ce qui ne dure que ce combat, disparaîtra.",

@@ -13,7 +13,9 @@ export function keysByRequest() {
 }
 
 /** In place of the lobby, so that Back does not lead to a code that has been spent. */
-export function goTo(seat) {
-  history.replaceState(null, "", location.pathname + seatLink(seat));
+export function goToSeatLink(fragment) {
+  history.replaceState(null, "", location.pathname + fragment);
   dispatchEvent(new HashChangeEvent("hashchange"));
 }
+
+export const goTo = (seat) => goToSeatLink(seatLink(seat));

@@ -7,6 +7,7 @@ import { explain } from "../ui/problems.mjs";
 import { verify } from "../verify.mjs";
 import { openDisclosure } from "./disclose.mjs";
 import { ownCopy, soundFindings, unsoundFindings, verdict } from "./findings.mjs";
+import { movingNote } from "./invite-card.mjs";
 import { saveLog } from "./parts.mjs";
 
 // A die of a million sides has no useful histogram.
@@ -15,7 +16,7 @@ const MOST_SIDES = 1000;
 const needsHttps = () => [
   verdict("caution", t("Nothing was checked: this needs HTTPS"), t("Browsers do the sums for this check only on a secure address, and this one is not.")),
   h("ul.points",
-    h("li", t("On a home network, ask whoever runs the server to start it like this:"), " ", h("code", "scripts/serve --lan --https")),
+    h("li", t("On a home network, ask whoever runs the server to start it like this:"), " ", h("code", "scripts/serve --lan --https"), movingNote()),
     h("li", ownCopy())),
 ];
 

@@ -24,11 +24,14 @@ function qrCode(rows) {
     svg("rect", { width: size, height: size, fill: "#fff" }), svg("path", { d: squares.join(""), fill: "#000" }));
 }
 
+export const movingNote = () =>
+  h("small", t("The new address will not know this browser. So first save a recovery link from My devices, and paste it there as your invite code."));
+
 export const loopbackWarning = () => LOOPBACK.test(location.hostname) &&
   caution(t("No phone can open this address"),
     t("It works only on this computer. To play on your home network, start the server like this, and open the address that it prints:"),
-    " ", h("code", "scripts/serve --lan"),
-    h("small", t("To take your seat there, use a code from My devices, in the menu.")));
+    " ", h("code", "scripts/serve --lan --https"),
+    movingNote());
 
 /** Makes an invite. One that adds a device says so in its link, so that the newcomer is not asked for a name. */
 export const makeInvite = (table, body) =>

@@ -5,7 +5,7 @@ import { HEADERS, ROOT } from "../table/server.mjs";
 import { form } from "../ui/controls.mjs";
 import { h, labelled } from "../ui/dom.mjs";
 import { t } from "../ui/language.mjs";
-import { goTo, keysByRequest } from "./arriving.mjs";
+import { goTo, goToSeatLink, keysByRequest } from "./arriving.mjs";
 import { fault, nameInput } from "./parts.mjs";
 
 const firstMatch = (names) => names.find(([pattern]) => pattern.test(navigator.userAgent))?.[1];
@@ -35,6 +35,9 @@ export function joinForm(invite) {
   const keyFor = keysByRequest();
 
   async function send() {
+    // A recovery link names the address at which it was saved, and the server may have moved since.
+    const recovery = code.value.trim().match(/#campaign=.*&token=.*/);
+    if (recovery) return goToSeatLink(recovery[0]);
     const body = { code: codeIn(code.value), name: name.value.trim() || undefined, device: deviceName() };
     const { campaign, member, token } = await join(ROOT, body, { key: keyFor(body), headers: HEADERS, attempts: 1 }).catch(refusal);
     keepSeat({ campaign, member, token, name: t("Your new table"), who: body.name });

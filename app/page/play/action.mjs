@@ -4,6 +4,7 @@ import { chips } from "../forms/inputs.mjs";
 import { requiredOf } from "../forms/schemas.mjs";
 import { fill, h } from "../ui/dom.mjs";
 import { t } from "../ui/language.mjs";
+import { arriving } from "../ui/presses.mjs";
 import { explain } from "../ui/problems.mjs";
 import { abilitiesOf, declarable, isDeclaration, isOwnRoll } from "./abilities.mjs";
 import { actorPicker } from "./actor.mjs";
@@ -99,7 +100,9 @@ export function actionCard(table) {
   function update() {
     node.hidden = !table.mayWrite;
     if (node.hidden) return;
+    const before = who.character()?.id;
     who.refresh();
+    if (before && before !== who.character()?.id) arriving(node);
     draw();
     const id = who.character()?.id;
     const wanted = `${id} ${table.state.hash}`;

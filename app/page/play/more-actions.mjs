@@ -25,7 +25,7 @@ export async function openMoreActions(table, id) {
   const character = table.character(id);
   const barred = all.filter(({ available, code }) => !available && !NEVER.includes(code));
   dialog(character.name, (close) => [
-    h("div.menu", all.filter(({ available }) => available).map((ability) =>
+    h("div.commands", all.filter(({ available }) => available).map((ability) =>
       button(titleOf(table, ability.command), () => (close(), open(table, character, ability))))),
     barred.length > 0 && h("details", { open: barred.length === all.length }, h("summary", t("Not possible now")),
       h("dl", barred.map(({ command, reason }) => [h("dt", titleOf(table, command)), h("dd", reason)]))),

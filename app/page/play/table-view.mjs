@@ -70,6 +70,7 @@ export function tableView(table) {
     watching.hidden = table.me.role !== "spectator";
   });
   table.on("act", () => (show(play), play.querySelector(".act select").focus()));
+  table.on("repeated", () => toast(t("That had already been done, so nothing new happened. Press again to do it once more.")));
   table.on("problem", (error) => toast(explain(error)));
   show(table.me.role === "spectator" ? panes[2][1] : play);
   return h("div.frame",

@@ -6,6 +6,7 @@ import { button } from "../ui/controls.mjs";
 import { dialog } from "../ui/dialogs.mjs";
 import { fill, h } from "../ui/dom.mjs";
 import { listed, t } from "../ui/language.mjs";
+import { arriving } from "../ui/presses.mjs";
 import { redraw } from "../ui/redraw.mjs";
 import { isInEncounter, isPlaced } from "./abilities.mjs";
 
@@ -40,7 +41,7 @@ function openManage(table, id, canMoveOn) {
     turnField(command) ? encounter.turn : command.gm_only && !isPlaced(command) && !isPersonal(command) && (canMoveOn || !movesOn(command));
   const commands = table.game.commands.filter((command) => isInEncounter(command) && isOffered(command));
   dialog(encounter.name, (close) =>
-    h("div.menu", commands.map((command) => button(titleOf(table, command), () => (close(), openManaging(table, encounter, command))))));
+    h("div.commands", commands.map((command) => button(titleOf(table, command), () => (close(), openManaging(table, encounter, command))))));
 }
 
 function standing(table, encounter) {
@@ -74,6 +75,7 @@ function turnBar(table, id) {
   }
 
   function refresh(encounter) {
+    if (turn && turn !== encounter.turn) arriving(node);
     turn = encounter.turn;
     const parts = standing(table, encounter);
     if (parts.map((part) => part.textContent).join("") !== text.textContent) fill(text, parts);

@@ -5,8 +5,9 @@ import { labelsOf } from "./labels.mjs";
 import { HEADERS, ROOT, below, commandNamed } from "./server.mjs";
 
 /**
- * Sends the events `state` (with the entry, if there is one), `snapshot`, `live`, `history`, and `answer` with the
- * answer to each of this tab's writes. The page's parts add `log`, `problem`, and `act` with a character's id.
+ * Sends the events `state` (with the entry, if there is one), `snapshot`, `live`, `history`, `repeated`, and
+ * `answer` with the answer to each of this tab's writes. The page's parts add `log`, `problem`, and `act` with a
+ * character's id.
  */
 export class Table extends EventTarget {
   /** Those in the part of the log that is shown, newest first. */
@@ -60,9 +61,12 @@ export class Table extends EventTarget {
     const request = JSON.stringify([method, route, body]);
     const resend = this.#unanswered.get(request);
     this.#unanswered.delete(request);
+    const seen = this.state.seq;
     try {
       const answer = await this.client.call(method, route, body, { headers, ...resend });
       if (!answer?.dry_run) this.emit("answer", answer);
+      // The log had shown it already, so this press may have been meant as a new one.
+      if (resend && answer?.seq <= seen) this.emit("repeated");
       return answer;
     } catch (error) {
       if (error.resend) this.#unanswered.set(request, error.resend);
