@@ -1,11 +1,13 @@
 """Reads that are bounded by bytes as well as by rows, since one row can hold megabytes."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from functools import lru_cache
 from typing import Any, TypeVar
 
 from sqlalchemy import Connection, Row, Select, func, select
 
+from app.db import driver
 from app.engine.model.fields import size_of
 
 T = TypeVar("T")
@@ -38,6 +40,17 @@ def first_batch(
     with connection.execute(query, values) as rows:
         place = list(rows.keys()).index(large)
         return next(in_batches(rows, lambda row: size_of(row[place])), [])
+
+
+@contextmanager
+def first_rows(
+    connection: Connection, query: Query, values: Mapping[str, Any], large: str, *, descending: bool
+) -> Iterator[Iterable[tuple[Any, ...]]]:
+    """The same on the driver's cursor, for a caller that weighs them itself as it reads them."""
+    if connection.dialect.name == "postgresql":
+        query = _cut_short(query, large, descending)
+    with closing(driver.cursor(connection, query, values)) as rows:
+        yield rows
 
 
 def is_full(texts: Iterable[str]) -> bool:

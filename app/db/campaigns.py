@@ -1,12 +1,13 @@
 """A campaign's row, and its log."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from pydantic_core import from_json
 from sqlalchemy import BigInteger, ColumnElement, Connection, bindparam, case, cast, func, select
 
-from app.db.batches import Query, first_batch, in_batches
+from app.db import driver
+from app.db.batches import first_batch, first_rows, in_batches
 from app.db.dialects import INSERTS
 from app.db.packing import pack, unpack
 from app.db.tables import CampaignRow, EntryRow, ServerRow, table_of
@@ -85,8 +86,8 @@ class StoredEntry(NamedTuple):
 
 
 def head(connection: Connection, campaign: str, *, lock: bool = False) -> Head | None:
-    row = connection.execute(_LOCK if lock else _HEAD, {"campaign": campaign}).first()
-    return Head(*row) if row else None
+    rows = driver.fetch(connection, _LOCK if lock else _HEAD, {"campaign": campaign})
+    return Head(*rows[0]) if rows else None
 
 
 def all_heads(connection: Connection) -> list[Head]:
@@ -130,11 +131,8 @@ def _stored(seq: int, hash: str, header: str, parts: str, packed: bytes | None) 
     return StoredEntry(seq, hash, *(unpack(packed) if packed else (header, from_json(parts))))
 
 
-def _first_entries(
-    connection: Connection, query: Query, values: Mapping[str, Any], descending: bool
-) -> list[StoredEntry]:
-    """The query has weighed the rows that are text. The others are weighed as they are unpacked."""
-    rows = first_batch(connection, query, values, "parts", descending=descending)
+def _first_entries(rows: Iterable[Sequence[Any]]) -> list[StoredEntry]:
+    """A query can weigh only the rows that are text, so all are weighed as they are unpacked."""
     return next(in_batches((_stored(*row) for row in rows), _size), [])
 
 
@@ -156,17 +154,24 @@ def entries(
 ) -> list[StoredEntry]:
     """The first batch of them, which may end short of the range."""
     query, values = (_NEWEST_FIRST if newest_first else _OLDEST_FIRST), {"after": after, "through": through}
-    return _first_entries(connection, query, values | {"campaign": campaign}, newest_first)
+    with first_rows(connection, query, {**values, "campaign": campaign}, "parts", descending=newest_first) as rows:
+        return _first_entries(rows)
 
 
 def entries_at(connection: Connection, campaign: str, seqs: Sequence[int]) -> Iterator[StoredEntry]:
     """`seqs` rise or fall. The entries are fetched as far as they are read."""
-    falling = len(seqs) > 1 and seqs[0] > seqs[1]
-    query = _CHOSEN_NEWEST_FIRST if falling else _CHOSEN_OLDEST_FIRST
-    values = {"campaign": campaign, "low": min(seqs, default=0), "high": max(seqs, default=0)}
-    while seqs and (batch := _first_entries(connection, query, values | {"seqs": seqs[:50]}, falling)):
+    while seqs and (batch := _first_at(connection, campaign, seqs[:50])):
         yield from batch
         seqs = seqs[len(batch) :]
+
+
+def _first_at(connection: Connection, campaign: str, seqs: Sequence[int]) -> list[StoredEntry]:
+    low, high, falling = min(seqs), max(seqs), seqs[0] > seqs[-1]
+    if high - low + 1 == len(seqs):
+        return entries(connection, campaign, low - 1, high, newest_first=falling)
+    query = _CHOSEN_NEWEST_FIRST if falling else _CHOSEN_OLDEST_FIRST
+    values = {"campaign": campaign, "low": low, "high": high, "seqs": seqs}
+    return _first_entries(first_batch(connection, query, values, "parts", descending=falling))
 
 
 def entries_backwards(connection: Connection, campaign: str, after: int, through: int) -> Iterator[StoredEntry]:

@@ -28,9 +28,14 @@ class _Compiled(NamedTuple):
 
 def fetch(connection: Connection, query: ClauseElement, values: Values) -> list[tuple[Any, ...]]:
     """`query` must have been built once for all its uses, or it is compiled each time."""
-    compiled = _compile(query, connection.dialect, None)
-    rows: list[tuple[Any, ...]] = of(connection).execute(compiled.sql, compiled.bind(values)).fetchall()
+    rows: list[tuple[Any, ...]] = cursor(connection, query, values).fetchall()
     return rows
+
+
+def cursor(connection: Connection, query: ClauseElement, values: Values) -> Any:
+    """The same, for rows that may not all be read. It must then be closed."""
+    compiled = _compile(query, connection.dialect, None)
+    return of(connection).execute(compiled.sql, compiled.bind(values))
 
 
 def execute(connection: Connection, statement: ClauseElement, rows: Sequence[Values]) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any
 
 from pydantic_core import from_json
@@ -74,8 +74,8 @@ _REWRITE = _upserts(["document", "shown", "audience"])
 
 _PARENTS = {"decision": "roll", "roll": "encounter"}
 _BATCH = 200
-# What a rule looks back for is mostly among the last few entries, so those are fetched by themselves.
-_FIRST_LOOK = 5
+# How far back each query goes. What a rule looks for is mostly in the last entry, or among the last few.
+_LOOKS = (0, 1, 6, REACH)
 # Other campaigns' writes wait while one reads back. Ordinary play comes to REACH long before this.
 PAST_BYTES = 32 * 2**20
 
@@ -164,8 +164,8 @@ class Entities:
         through = head.seq if head else 0
         room = PAST_BYTES
         between = partial(campaigns.entries_backwards, self._connection, self._campaign)
-        recent = max(through - _FIRST_LOOK, 0)
-        for entry in chain(between(recent, through), between(max(through - REACH, 0), recent)):
+        looks = (between(max(through - far, 0), through - near) for near, far in pairwise(_LOOKS))
+        for entry in chain.from_iterable(looks):
             give_way()
             size = sum(size_of(body) for *_, body in entry.parts)
             self.bytes_handled += size
