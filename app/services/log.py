@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from msgspec import Raw
-from msgspec.json import decode
+from msgspec.json import Decoder, decode, encode
 from sqlalchemy import Connection
 
 from app.audit.chain import Sealed, export_line
@@ -19,7 +19,7 @@ from app.engine.commands.campaign import edit_campaign
 from app.engine.facts.phrases import say
 from app.engine.log import receipts
 from app.engine.log.stored import from_stored
-from app.engine.model.fields import Doc, Word, compact, size_of
+from app.engine.model.fields import Doc, Word, size_of
 from app.engine.model.pacing import give_way
 from app.engine.model.refusals import Illegal
 from app.engine.state.records import Part, SealedPart, Viewer, entity_key, member_audience
@@ -33,6 +33,7 @@ from app.text.translator import Translator
 PAGE_BYTES = 2 * 1024 * 1024
 # How far one request looks for the entries that fit its filters.
 SEARCH_ENTRIES, SEARCH_BYTES = 1_000, 8 * 1024 * 1024
+_SUMMARISED = Decoder(receipts.Summarised)
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ def page(visit: Visit, wanted: Wanted, cache: ReadCache) -> Doc:
             break
     visit.times.stamp_entries([doc for doc, _ in fresh])
     for doc, size in fresh:
-        shown[doc["seq"]] = ShownEntry(compact(doc).encode(), size)
+        shown[doc["seq"]] = ShownEntry(encode(doc), size)
         cache.keep_entry(visit, doc["hash"], shown[doc["seq"]])
     return {"items": [Raw(shown[seq].json) for seq in seqs]} | _next(visit, wanted, seqs[-1])
 
@@ -108,8 +109,7 @@ def search(visit: Visit, wanted: Wanted) -> Doc:
         give_way()
         reached, size = entry.seq, size_for(entry, visit.viewer)
         searched += size
-        could_match = filter.could_match([part.body for part in entry.parts if visit.viewer.hears(part.audience)])
-        if could_match and filter.matches(found := readable(entry, visit.viewer, visit.translator)):
+        if found := _found_in(entry, filter, visit):
             items.append(found)
             room -= size
         if room < 0 or searched > SEARCH_BYTES or len(items) == wanted.limit:
@@ -117,6 +117,20 @@ def search(visit: Visit, wanted: Wanted) -> Doc:
     visit.entities.bytes_handled += searched
     answer = {"items": visit.times.stamp_entries(items)} | (_next(visit, wanted, reached) if reached else {})
     return answer | ({"through": reached or wanted.after} if wanted.order is Order.ASC else {})
+
+
+def _found_in(entry: Sealed, filter: Filter, visit: Visit) -> Doc | None:
+    """The cheapest tests come first, and only an entry that passes them is parsed whole."""
+    viewer, translator = visit.viewer, visit.translator
+    heard = [part for part in entry.parts if viewer.hears(part.audience)]
+    if not filter.could_match([part.body for part in heard]):
+        return None
+    if filter.words:
+        parts = [Part(part.audience, cast(Doc, _SUMMARISED.decode(part.body))) for part in heard]
+        if not filter.has_words(receipts.summary_of(parts, viewer, translator)):
+            return None
+    found = readable(entry, viewer, translator)
+    return found if filter.matches(found) else None
 
 
 def _stretch(visit: Visit, wanted: Wanted) -> range:
@@ -137,7 +151,7 @@ def _entries_in(visit: Visit, seqs: range) -> Iterator[Sealed]:
 
 def size_for(entry: Sealed, viewer: Viewer) -> int:
     """Only what the viewer reads, or a short page would tell of something large that is hidden."""
-    return sum(size_of(part.body) for part in entry.parts if viewer.hears(part.audience))
+    return sum([size_of(body) for audience, _, body in entry.parts if viewer.hears(audience)])
 
 
 def entries_between(connection: Connection, campaign: str, after: int, through: int) -> Iterator[Sealed]:
@@ -154,9 +168,9 @@ def readable(entry: Sealed, viewer: Viewer, translator: Translator) -> Doc:
     found = place | told
     if pending := header.get("commitments", {}).get(viewer.member):
         found["commitment"] = pending
-    own_role = entity_key("member", viewer.member), "/role"
-    if any((change["entity"], change["path"]) == own_role for change in told["changes"]):
-        found["resync"] = True
+    for change in told["changes"]:
+        if change["path"] == "/role" and change["entity"] == entity_key("member", viewer.member):
+            found["resync"] = True
     if told["type"] == edit_campaign.name:
         # A client's copy has no `campaign` entity to change: those fields are the snapshot's own.
         found |= {"changes": [], "resync": True}
@@ -178,7 +192,7 @@ def sealed(connection: Connection, campaign: str, after: int, through: int) -> l
 
 
 def _sealed(entry: StoredEntry) -> Sealed:
-    return Sealed(entry.seq, entry.hash, entry.header, [SealedPart(*part) for part in entry.parts])
+    return Sealed(entry.seq, entry.hash, entry.header, list(map(SealedPart._make, entry.parts)))
 
 
 def span(visit: Visit, after: int = 0) -> Span:

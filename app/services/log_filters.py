@@ -36,14 +36,16 @@ class Filter(NamedTuple):
         return not self.character or self.character in text
 
     def matches(self, entry: Doc) -> bool:
+        """In all but its words."""
         if self.types and entry["type"] not in self.types:
             return False
         if self.called and not any(ANYONE in self.called or member in self.called for member in entry["calls_on"]):
             return False
-        if self.character and self.character not in _characters_in(entry):
-            return False
-        summary = plain_text(entry["summary"]) if self.words else ""
-        return all(word in summary for word in self.words)
+        return not self.character or self.character in _characters_in(entry)
+
+    def has_words(self, summary: str) -> bool:
+        plain = plain_text(summary)
+        return all(word in plain for word in self.words)
 
 
 def types_named(rules: Ruleset, typed: Iterable[str], field: str) -> frozenset[str]:

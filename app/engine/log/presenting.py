@@ -40,10 +40,18 @@ def in_words(kind: str, doc: Doc, translator: Translator) -> Doc:
             worded |= _translated(kind, doc, words, translator)
     for field, inner in _LISTS[kind].items():
         if (items := worded.get(field)) and (translating or inner != "resource"):
-            worded[field] = [in_words(inner, item, translator) for item in items]
+            is_plain = inner == "line" and not translating
+            worded[field] = _without_words(items) if is_plain else [in_words(inner, item, translator) for item in items]
     if BY_ID in worded:
         worded[BY_ID] = {id: in_words("line", line, translator) for id, line in worded[BY_ID].items()}
     return worded
+
+
+def _without_words(lines: Sequence[Doc]) -> list[Doc]:
+    copies = list(map(dict, lines))
+    for line in copies:
+        line.pop("words", None)
+    return copies
 
 
 def _translated(kind: str, doc: Doc, words: list[Words], translator: Translator) -> Doc:

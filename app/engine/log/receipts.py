@@ -1,6 +1,7 @@
 """An outcome, and an entry's bodies, as one member sees them."""
 
 from collections.abc import Iterable, Mapping
+from typing import Any, TypedDict
 
 from app.engine.facts.phrases import say
 from app.engine.log.calls import called_to_decide
@@ -73,10 +74,30 @@ def readable(parts: Iterable[Part], viewer: Viewer, translator: Translator) -> D
     """An entry as the API's log has it, less its place in the chain."""
     entry = read_parts(parts, viewer)
     rolls = [in_words("roll", roll, translator) for roll in entry["rolls"]]
-    changes = changes_in_words(_for_snapshot(entry["changes"]), translator)
-    calls_on = sorted({*entry.get("calls_on", ()), *called_to_decide(entry["changes"])})
-    told = with_whisper(entry, translator) if whisper_in(entry) else _told(entry, translator)
-    return told | {"calls_on": calls_on, "rolls": rolls, "changes": changes}
+    changes, calls_on = entry["changes"], set(entry.get("calls_on", ()))
+    if changes:
+        calls_on |= called_to_decide(changes)
+        changes = changes_in_words(_for_snapshot(changes), translator)
+    return _worded(entry, translator) | {"calls_on": sorted(calls_on), "rolls": rolls, "changes": changes}
+
+
+class Summarised(TypedDict, total=False):
+    """All of a body that its entry's summary depends on."""
+
+    type: str
+    command: Any
+    summary: str
+    words: Any
+
+
+def summary_of(parts: Iterable[Part], viewer: Viewer, translator: Translator) -> str:
+    """As `readable` has it. The bodies need only be `Summarised`."""
+    summary: str = _worded(read_parts(parts, viewer), translator)["summary"]
+    return summary
+
+
+def _worded(entry: Doc, translator: Translator) -> Doc:
+    return with_whisper(entry, translator) if whisper_in(entry) else _told(entry, translator)
 
 
 def _told(entry: Doc, translator: Translator) -> Doc:
