@@ -49,4 +49,5 @@ async def get_character(request: Request, caller: CallerDep, character_id: str) 
 @router.get("/characters/{character_id}/commands", response_model=page_of(AvailableCommand))
 async def list_available_commands(request: Request, caller: CallerDep, character_id: str) -> Response:
     """What the caller can do with this character now, and for the other commands, why not."""
-    return await cached_answer(request, caller, lambda visit: reading.available_commands(visit, character_id))
+    cache = caller.rollbook.read_cache
+    return await cached_answer(request, caller, lambda visit: reading.available_commands(visit, character_id, cache))

@@ -7,7 +7,7 @@ from app.dice.draw import commitment
 from app.engine.facts.phrases import say
 from app.engine.log.receipts import VIEWS, in_snapshot, neutral, presented, with_sheet
 from app.engine.model.fields import Doc, compact, pick, size_of
-from app.engine.play.availability import availability
+from app.engine.play.availability import Trials
 from app.engine.play.executing import Call
 from app.engine.play.preview import preview as work_out_preview
 from app.engine.secrecy.onlookers import NotViewable
@@ -15,6 +15,7 @@ from app.engine.state.records import Record, entity_key
 from app.engine.state.world import no_such
 from app.services.access import Visit, pending_secret
 from app.services.log import PAGE_BYTES, Order
+from app.services.read_cache import ReadCache
 
 
 def campaign(visit: Visit) -> Doc:
@@ -101,13 +102,13 @@ def resources(visit: Visit, after: str | None, limit: int, character: str | None
     return _page(_past(found, holder, key) if after else found, limit, cursor)
 
 
-def available_commands(visit: Visit, id: str) -> Doc:
+def available_commands(visit: Visit, id: str, cache: ReadCache) -> Doc:
     record = visible(visit, "character", id)
     if visit.caller.is_gm and "sheet" not in (record.seen_by(visit.viewer) or {}):
         # What it can do follows from its sheet.
         raise NotViewable
-    moment, character = visit.moment, record.id
-    found = availability(visit.rules, visit.entities, moment, character, [visit.translator.language])
+    trials = Trials(visit.rules, visit.entities, visit.moment, record.id, [visit.translator.language])
+    found = trials.listed(cache.verdicts(visit, record.id, trials.verdicts))
     if visit.archived:
         closed = {"available": False, "code": "archived", "reason": visit.translator.text(say("archived").full)}
         found = [command | closed for command in found]

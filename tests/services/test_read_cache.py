@@ -1,9 +1,19 @@
 """A worker that caches must answer as one that does not, whatever has happened and whoever asks."""
 
+import gc
+import sys
+from contextlib import closing
+
 import pytest
 
-from app.services.read_cache import Recent
+from app.db.database import Database
+from app.engine.model.fields import plain_text
+from app.services import reading
+from app.services.access import Ticket, admit
+from app.services.read_cache import ReadCache, Recent
 from tests.support.cast import OGRE, check_by, party
+from tests.support.random_games import GAMES
+from tests.support.random_table import RandomTable
 from tests.support.server import Server
 from tests.support.services import Service
 
@@ -65,6 +75,51 @@ def test_each_reader_gets_their_own_answer_after_every_kind_of_change(server, pl
             expected = [read(plain, who, path, headers) for who, headers in readers]
             assert expected[0][0] == 200
             assert [read(server, who, path, headers) for who, headers in readers] == expected, path
+
+
+@pytest.mark.soak(but={"game": "surge-d20"})
+@pytest.mark.parametrize("game", GAMES)
+def test_commands_and_searches_follow_random_play(server, plain, game):
+    table, answered = RandomTable(plain, game, seed=3), 0
+    for move in range(60):
+        table.play(f"move {move}")
+        readers = [(client, {}) for client in table.clients.values()][:3]
+        readers += [(table.gm, {"Accept-Language": "fr"}), (table.gm, {"View-As": "table"})]
+        for id in list(table.sheets)[:2]:
+            for who, headers in table.rng.sample(readers, 2):
+                expected = read(plain, who, f"characters/{id}/commands", headers)
+                assert read(server, who, f"characters/{id}/commands", headers) == expected, move
+                answered += expected[0] == 200
+    assert answered > 50
+
+    table.gm.post("messages", text="Hush, a whisper", visibility="private")
+    for who, headers in readers:
+        entries = who.ok("GET", "log", params={"limit": 200}, headers=headers)["items"]
+        words = sorted({word for entry in entries for word in plain_text(entry["summary"]).split()})
+        for word in ("whisper", *table.rng.sample(words, 5)):
+            found = who.ok("GET", "log", params={"limit": 200, "q": word}, headers=headers)["items"]
+            assert found == [entry for entry in entries if word in plain_text(entry["summary"])], word
+
+
+def bytes_in(root):
+    """All that it holds, less the classes."""
+    seen, waiting = {}, [root]
+    while waiting:
+        if not isinstance(held := waiting.pop(), type) and id(held) not in seen:
+            seen[id(held)] = sys.getsizeof(held)
+            waiting += gc.get_referents(held)
+    return sum(seen.values())
+
+
+@pytest.mark.parametrize("game", ["surge-d20", "sol-fracta"])
+def test_kept_verdicts_take_no_more_than_they_are_counted_for(server, game):
+    p, cache = party(server, game), ReadCache(10**6)
+    empty = bytes_in(cache)
+    with closing(Database(server.database)) as database, database.reading() as connection:
+        for who in (p.gm, p.ana, p.ben):
+            visit = admit(connection, GAMES, Ticket(who.campaign, who.token), None)
+            reading.available_commands(visit, p.hero, cache)
+    assert 0 < bytes_in(cache) - empty <= cache._answers.size < 50_000
 
 
 def test_a_token_that_stops_with_no_entry_gets_nothing_from_the_cache(server, plain):

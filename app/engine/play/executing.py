@@ -76,8 +76,7 @@ def execute_in_steps(rules: Ruleset, source: Source, moment: Moment, call: Call,
         accept_emptied(run)
     yield
     outcome = conclude(run, call.command, call.doc(run.logged))
-    # These point back at the run. Without them it is freed now, and not by the garbage collector.
-    run.played, run.game = {}, None
+    run.end()
     return outcome
 
 

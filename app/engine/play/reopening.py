@@ -11,6 +11,7 @@ from itertools import islice
 from typing import Any
 
 from app.engine.commands.amend import spends_in
+from app.engine.commands.registry import commands_of
 from app.engine.commands.roll_requests import is_request
 from app.engine.decisions.questions import put_again
 from app.engine.facts.phrases import Text, say
@@ -31,7 +32,7 @@ from app.engine.state.pending import Lineage, Offer, RollState
 from app.engine.state.records import Record, Store, entity_key
 from app.engine.undo.merging import Conflict, carried_over
 from app.engine.undo.rewinding import UNDONE, as_before, involved_in, mark_undone
-from app.engine.undo.share import Share, changed_since, share_of
+from app.engine.undo.share import Play, Share, changed_since, share_of
 
 # How many entries back the latest roll is looked for. It is short, since each list of commands looks too.
 RECENT = 200
@@ -72,6 +73,26 @@ class ResolvedRoll:
         self.total: int | None = doc.get("total")
         self.encounter: str | None = doc.get("encounter")
         self.dice = [Die.model_validate(die) for die in doc["dice"]]
+        # The ids of its actor and its targets.
+        self.involved = involved_in(doc)
+
+    def passes_trial(self) -> bool:
+        """Whether the command is only being tried, for a list of commands, and `reopen` is sure not to refuse.
+
+        It plays nothing again. So it takes all that the roll's entry changed for the roll's doing, and may say no
+        where `reopen` would pass.
+        """
+        run, birth = self._run, self._since[-1]
+        command = commands_of(run.rules).get(birth.fields.get("type", ""))
+        is_declared = command and command.rolls and birth.fields["command"].get("actor") == self._doc["actor"]
+        if not (run.is_trial and is_declared and len(birth.rolls) == 1 and self._all_are_seen()):
+            return False
+        try:
+            self._require_unopposed()
+            share = share_of(self._doc, [Play(self._doc["id"], birth.changed, set())], self._standing, take_back=True)
+        except Illegal:
+            return False
+        return not any(entry.in_play & share.changed for entry in self._standing[:-1] if entry not in share.entries)
 
     def reopen(self, key: str, *, take_back: bool = True) -> Roll[Any]:
         """Queues the roll again, and returns it. Entities loaded before this are stale.
@@ -83,10 +104,8 @@ class ResolvedRoll:
         self._require_unopposed()
         replay = Replay(run, self._since)
         share = share_of(doc, replay.plays(), self._standing, take_back=take_back)
-        for id in involved_in(doc):
-            # Those who are gone and those who are hidden get one answer.
-            if not _is_seen(run, run.before.get_live(entity_key("character", id))):
-                raise Illegal("changed_since", say("roll_target_gone"))
+        if not self._all_are_seen():
+            raise Illegal("changed_since", say("roll_target_gone"))
         copy, earlier = self._at_choice(replay, key, share)
         run.read_a_secret |= copy.holds_secrets
 
@@ -104,6 +123,10 @@ class ResolvedRoll:
     @cached_property
     def _standing(self) -> list[PastEntry]:
         return list(in_effect(self._since))
+
+    def _all_are_seen(self) -> bool:
+        """Those who are gone and those who are hidden get one answer."""
+        return all(_is_seen(self._run, self._run.before.get_live(entity_key("character", id))) for id in self.involved)
 
     def _require_unopposed(self) -> None:
         """A roll that the caller does not see must not show by being in the way."""

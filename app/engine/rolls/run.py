@@ -53,6 +53,11 @@ class Run(World):
             if effect.get("visibility") == RollVisibility.PRIVATE
         ]
 
+    def end(self) -> None:
+        """These point back at the run. Without them it is freed at once, and not by the garbage collector."""
+        self.played, self.game = {}, None
+        self.queued.clear()
+
     @contextmanager
     def speaking(self, roll: Roll[Any] | None, audience: str | None = None) -> Iterator[None]:
         """What is said or asked within belongs to this roll, or with none, is for this audience."""

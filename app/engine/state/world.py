@@ -69,6 +69,8 @@ class World:
         # Set once an effect that the table does not see has borne on a result.
         self.applied_a_secret_effect = False
         self.is_preview = False
+        # Set where all that is asked is whether the command would be refused.
+        self.is_trial = False
         # For the caller's answer alone. No entry holds them.
         self.warnings: list[Text] = []
         self._made: dict[tuple[str, bool], int] = {}

@@ -61,6 +61,12 @@ def _require_no_new_fight(game: Game, roll: Roll) -> None:
                 raise Illegal("not_your_turn", say("needs_a_turn_in", actor=roll.actor, encounter=encounter))
 
 
+def _all_stand(game: Game, latest: rerolls.ResolvedRoll) -> bool:
+    """If so, they also stood before the roll, so that none of the checks after `reopen` can refuse."""
+    involved = (game.characters[id] for id in latest.involved)
+    return all(c.vitality and not c.is_dead and c.encounter in (None, latest.encounter) for c in involved)
+
+
 @command("POST resources/reroll", preview=True)
 def reroll(game: Game, request: Reroll) -> None:
     """Reroll the latest d20
@@ -77,6 +83,8 @@ def reroll(game: Game, request: Reroll) -> None:
         raise Illegal("no_roll", say("no_d20_to_reroll", character=character))
     if len(thrown) > 1:
         raise Illegal("already_rerolled", say("already_rerolled", character=character))
+    if latest.passes_trial() and _all_stand(game, latest):
+        return
     moves_count = _count_is_unused(game, character, latest)
     roll = latest.reopen(REROLL, take_back=not moves_count)
     # Only now, since the roll may be what killed them.
