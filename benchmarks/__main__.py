@@ -6,6 +6,7 @@ import sys
 
 from benchmarks import (
     against,
+    budgets,
     evenings,
     feed,
     growth,
@@ -21,7 +22,7 @@ from benchmarks import (
 from benchmarks.places import KINDS
 from benchmarks.tables import DEFAULT_GAME, GAMES
 
-_MODULES = throughput, reads, storage, streams, feed, neighbours, growth, verifying, evenings, odds, sheets
+_MODULES = throughput, reads, budgets, storage, streams, feed, neighbours, growth, verifying, evenings, odds, sheets
 PARTS = {part.__name__.rpartition(".")[2]: part.main for part in _MODULES}
 MACHINE = f"Python {platform.python_version()}, {os.cpu_count()} cores"
 
