@@ -25,12 +25,12 @@ function targets(table, holder) {
     .map((one) => [one.id, table.isOut(one) ? `${one.name} (${statuses(one)})` : one.name, holder?.encounter && !isNear(one)]);
 }
 
-function characters(table, field, holder, encounter) {
+function characters(table, { field, command, encounter }, holder) {
   const all = table.state.characters;
-  if (["target", "targets"].includes(field)) return targets(table, holder);
+  if (["target", "targets"].includes(field)) return targets(table, holder).filter(([, , isOutside]) => !(isOutside && command === "declare"));
   if (["actor", "source", "from"].includes(field)) return named(all.filter(table.plays));
   if (["after", "between"].includes(field)) return named(all.filter((one) => one.encounter === encounter && one !== holder));
-  if (field === "participants") return named(all.filter((one) => !one.encounter && !one.unapproved));
+  if (field === "participants" || command === "join_encounter") return named(all.filter((one) => !one.encounter && !one.unapproved));
   return named(field === "to" ? all.filter((one) => one !== holder) : all);
 }
 
@@ -38,13 +38,13 @@ function characters(table, field, holder, encounter) {
  * For the field of that name, lists of a value, its label and whether it is far-fetched, as a target outside the fight
  * is. With no `holder`, what any character has.
  */
-export function choicesOf(what, table, { field, holder: id, encounter, among }) {
+export function choicesOf(what, table, { field, command, holder: id, encounter, among }) {
   const { members, encounters } = table.state;
   const holder = table.character(id);
   const holders = holder ? [holder] : table.state.characters;
   const [kind, part] = what.split("/");
   const lists = {
-    character: () => characters(table, field, holder, encounter),
+    character: () => characters(table, { field, command, encounter }, holder),
     member: () => named(members.filter(({ role, revoked }) => role === "player" && !revoked)),
     encounter: () => named(encounters.filter(({ status }) => status !== "ended")),
     effect: () => named(encounters.find(({ id }) => id === encounter)?.effects ?? []),

@@ -85,7 +85,7 @@ function diceToThrow(table, preview) {
 /**
  * `fixed` fields are sent and not shown, and `without` are neither. `ids` fill the path. `holder` is whose items are
  * offered, `dice` what may be thrown by hand, and `prepare` may change the body. `version()` gives an `If-Match`.
- * `done` gets the answer and the body. `owner`, `initial`, `isMain`, `explained` and `asChips` are as for `record`.
+ * `remarks(body)` is shown above the button, and `done` gets the answer and the body. `owner`, `initial`, `isMain`, `explained` and `asChips` are as for `record`.
  * Returns `{node, refresh}`.
  */
 export function commandForm(table, command, options) {
@@ -105,7 +105,7 @@ export function commandForm(table, command, options) {
     labels: table.labels,
     defs: command.request_schema.$defs,
     holder: () => holder,
-    choices: (what, field, whose, among) => choicesOf(what, table, { field, among, holder: whose, encounter: ids.encounter }),
+    choices: (what, field, whose, among) => choicesOf(what, table, { field, among, command: command.name, holder: whose, encounter: ids.encounter }),
     keys: (name) => keysOf(name, table),
   };
   const fields = record(command.request_schema, context, {
@@ -129,7 +129,7 @@ export function commandForm(table, command, options) {
 
   function refresh() {
     fields.refresh();
-    fill(numbers, chosenNumbers(table, command, fields.read(), holder));
+    fill(numbers, chosenNumbers(table, command, fields.read(), holder), options.remarks?.(fields.read()));
     if (command.preview_path) preview();
   }
 

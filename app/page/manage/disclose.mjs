@@ -14,7 +14,7 @@ function scopesOf(table, encounters) {
   ];
 }
 
-function consequences(body, opened) {
+export function consequences(body, opened) {
   const line = ({ name, visibility }) => h("li", name, " ", visibility === "hidden" && tag(t("Players do not know of this one"), "bad"));
   return [
     opened.length > 0

@@ -33,11 +33,12 @@ export function joinForm(invite) {
   });
   const name = nameInput({ autocomplete: "nickname" });
   const keyFor = keysByRequest();
+  // A recovery link names the address at which it was saved, and the server may have moved since.
+  const recovery = () => code.value.trim().match(/#campaign=.*&token=.*/)?.[0];
+  code.addEventListener("input", () => (name.required = !recovery()));
 
   async function send() {
-    // A recovery link names the address at which it was saved, and the server may have moved since.
-    const recovery = code.value.trim().match(/#campaign=.*&token=.*/);
-    if (recovery) return goToSeatLink(recovery[0]);
+    if (recovery()) return goToSeatLink(recovery());
     const body = { code: codeIn(code.value), name: name.value.trim() || undefined, device: deviceName() };
     const { campaign, member, token } = await join(ROOT, body, { key: keyFor(body), headers: HEADERS, attempts: 1 }).catch(refusal);
     keepSeat({ campaign, member, token, name: t("Your new table"), who: body.name });

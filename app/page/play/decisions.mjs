@@ -45,6 +45,7 @@ function optionButton(table, decision, option) {
       ids,
       fixed: { option: id },
       without: Object.keys(propertiesOf(answer)).filter((name) => !fields.includes(name)),
+      initial: { character: item_of },
       holder: item_of ?? decision.character,
       dice: dice_needed,
       isMain: () => true,

@@ -2,6 +2,7 @@
 import { openCommand, titleOf } from "../forms/command-form.mjs";
 import { openEdit } from "../forms/edits.mjs";
 import { propertiesOf, requiredOf, turnField } from "../forms/schemas.mjs";
+import { consequences } from "../manage/disclose.mjs";
 import { button } from "../ui/controls.mjs";
 import { dialog } from "../ui/dialogs.mjs";
 import { fill, h } from "../ui/dom.mjs";
@@ -19,17 +20,26 @@ export const isMyTurn = (table, { current }) => {
 // It rolls for the whole fight, and needs to be told nothing: the start, or the resolving of an exchange.
 const movesOn = (command) => isInEncounter(command) && command.gm_only && command.preview_path && !requiredOf(command).length;
 
-function openManaging(table, encounter, command) {
+async function ending(table, encounter) {
+  const { would_show: opened = [] } = await table.run(table.command("disclose"), { encounter: encounter.id, dry_run: true });
+  return {
+    title: t("End {name}?", { name: encounter.name }),
+    note: t("The order, and whatever lasts only for this fight, will be gone."),
+    initial: { disclose: false },
+    remarks: ({ disclose }) => disclose && h("div.stack", consequences({}, opened)),
+  };
+}
+
+function openManaging(table, encounter, command, options) {
   const ids = { encounter: encounter.id };
   if (command.method === "PATCH") return openEdit(table, command, encounter, { ids });
   const order = "order" in propertiesOf(command) ? encounter.participants.map(({ character }) => character) : undefined;
-  const isEnd = command.name === "end_encounter";
   openCommand(table, command, {
     ids,
-    initial: { order, ...(isEnd && { disclose: false }) },
+    initial: { order },
     fixed: turnField(command) ? { [turnField(command)]: encounter.turn } : {},
     submit: titleOf(table, command),
-    ...(isEnd && { title: t("End {name}?", { name: encounter.name }), note: t("The order, and whatever lasts only for this fight, will be gone.") }),
+    ...options,
   });
 }
 
@@ -40,8 +50,14 @@ function openManage(table, id, canMoveOn) {
   const isOffered = (command) =>
     turnField(command) ? encounter.turn : command.gm_only && !isPlaced(command) && !isPersonal(command) && (canMoveOn || !movesOn(command));
   const commands = table.game.commands.filter((command) => isInEncounter(command) && isOffered(command));
-  dialog(encounter.name, (close) =>
-    h("div.commands", commands.map((command) => button(titleOf(table, command), () => (close(), openManaging(table, encounter, command))))));
+  dialog(encounter.name, (close) => {
+    async function open(command) {
+      const options = command.name === "end_encounter" ? await ending(table, encounter) : undefined;
+      close();
+      openManaging(table, encounter, command, options);
+    }
+    return h("div.commands", commands.map((command) => button(titleOf(table, command), () => open(command))));
+  });
 }
 
 function standing(table, encounter) {

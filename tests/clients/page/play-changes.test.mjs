@@ -54,11 +54,23 @@ test("Déjà vu takes the later entries that it showed, and no other use of EA m
     return lastEntry(api);
   }
   const dejaVu = await spend("Déjà vu");
-  assert.deepEqual([dejaVu.command.cascade, dejaVu.undoes.length], [true, 2]);
+  assert.deepEqual([dejaVu.command.cascade, dejaVu.command.undoes.length], [true, 2]);
 
   await api.run("damage", { character, amount: 1, ignore_armor: true });
   const flashback = await spend("Déjà vu", "Flashback");
-  assert.deepEqual([flashback.command.use, flashback.undoes], ["flashback", undefined]);
+  assert.deepEqual([flashback.command.use, flashback.command.undoes], ["flashback", undefined]);
+});
+
+test("disclosing at the end of a fight first names the NPC that the players do not know of", async (t) => {
+  const table = await open(t, "sol-fracta", { seated: ["gm"] });
+  const { gm, api, id } = table;
+  await api.run("edit_character", { visibility: "hidden" }, { character: id("Sentry drone") });
+  await fight(table, "Ilse Varga", "Sentry drone");
+  await gm.press("Manage");
+  await gm.press("End encounter", gm.dialog);
+  await fillIn(gm, gm.dialog, { disclose: true });
+  await gm.dialog.getByRole("listitem").filter({ hasText: "Sentry drone" }).getByText("Players do not know of this one").waitFor();
+  await gm.look("end-and-disclose");
 });
 
 test("a recovery link from an address that is gone still seats its owner", async (t) => {
