@@ -64,5 +64,6 @@ async function route() {
 }
 
 guardPresses();
+addEventListener("beforeunload", (event) => document.querySelector("dialog form[data-typed]") && event.preventDefault());
 addEventListener("hashchange", route);
 route();

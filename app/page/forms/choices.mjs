@@ -28,7 +28,7 @@ function targets(table, holder) {
 function characters(table, { field, command, encounter }, holder) {
   const all = table.state.characters;
   if (["target", "targets"].includes(field)) return targets(table, holder).filter(([, , isOutside]) => !(isOutside && command === "declare"));
-  if (["actor", "source", "from"].includes(field)) return named(all.filter(table.plays));
+  if (["actor", "source", "from", "surging"].includes(field)) return named(all.filter(table.plays));
   if (["after", "between"].includes(field)) return named(all.filter((one) => one.encounter === encounter && one !== holder));
   if (field === "participants" || command === "join_encounter") return named(all.filter((one) => !one.encounter && !one.unapproved));
   return named(field === "to" ? all.filter((one) => one !== holder) : all);

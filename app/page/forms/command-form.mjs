@@ -85,8 +85,8 @@ function diceToThrow(table, preview) {
 /**
  * `fixed` fields are sent and not shown, and `without` are neither. `ids` fill the path. `holder` is whose items are
  * offered, `dice` what may be thrown by hand, and `prepare` may change the body. `version()` gives an `If-Match`.
- * `remarks(body)` is shown above the button, and `done` gets the answer and the body. `owner`, `initial`, `isMain`, `explained` and `asChips` are as for `record`.
- * Returns `{node, refresh}`.
+ * `remarks(body)` is shown above the button, and `done` gets the answer and the body. `owner`, `initial`, `isMain`,
+ * `explained` and `asChips` are as for `record`. Returns `{node, refresh}`.
  */
 export function commandForm(table, command, options) {
   const { fixed = {}, without = [], ids = {}, submit, prepare = (body) => body, version, done } = options;

@@ -32,7 +32,7 @@ function unchecked(report, { verified }, serverSays) {
       "{count} entries have sealed parts. They cannot be changed unnoticed, but you cannot read them until the GM discloses them.")),
     report.byHand > 0 && finding(t("Dice thrown by hand"), tn(report.byHand,
       "{count} roll used real dice. Those are taken on trust.", "{count} rolls used real dice. Those are taken on trust.")),
-    report.proved > 0 && finding(t("Other people's throws"), t("Only the device that asked for a throw can prove that the server had no say in it. That is the tick beside your own rolls.")),
+    report.proved > 0 && finding(t("Throws with no tick"), t("Only the device that asked for a throw can prove that the server had no say in it. That is the tick beside your own rolls, which lasts until the page is reloaded.")),
     report.signatureUnchecked && finding(t("The signature"), t("This browser is too old to check it. A newer one can.")),
     !verified && finding(t("Earlier rewrites"), t("This is your first check here. A rewrite shows only against what this browser has seen before.")),
     finding(t("This page itself"), t("It comes from the server that it checks."), " ", ownCopy()),

@@ -34,7 +34,7 @@ function likeliest(table, character, offers) {
 export function actionCard(table) {
   const [actions, timing, holder, problem] = [h("div.actions"), h("div.timing"), h("div"), h("p.problem", { role: "alert" })];
   const body = h("div.stack", actions, timing, holder);
-  const who = actorPicker(table, { onPick: () => update(), isBusy: () => isTyped() && node.contains(document.activeElement) });
+  const who = actorPicker(table, { onPick: () => update() });
   const node = h("section.card.act.stack", { "aria-label": t("Act") }, who.node, problem, body);
   const isTyped = () => Boolean(holder.querySelector("[data-typed]"));
   const kept = new Map();
@@ -97,11 +97,12 @@ export function actionCard(table) {
     draw();
   }
 
-  function update() {
+  function update(entry) {
     node.hidden = !table.mayWrite;
     if (node.hidden) return;
     const before = who.character()?.id;
-    who.refresh();
+    // A half-filled roll outlasts a turn that somebody else has ended.
+    who.refresh(isTyped() && entry?.by !== table.me.id);
     if (before && before !== who.character()?.id) arriving(node);
     draw();
     const id = who.character()?.id;

@@ -10,8 +10,8 @@ import { openMoreActions } from "./more-actions.mjs";
 
 const NOBODY = "";
 
-/** Follows the turn, unless `isBusy()`. `onPick` is called when a person picks another. Returns `{node, character, refresh}`. */
-export function actorPicker(table, { onPick, isBusy }) {
+/** `onPick` is called when a person picks another. Returns `{node, character, refresh}`. `refresh(stays)` follows the turn. */
+export function actorPicker(table, { onPick }) {
   const select = h("select", { "aria-label": t("Character"), onchange: () => pick(select.value) });
   const name = h("h3.grow");
   const sheet = button(t("Sheet"), () => openSheet(table, id), "quiet");
@@ -26,9 +26,9 @@ export function actorPicker(table, { onPick, isBusy }) {
     onPick();
   }
 
-  function followTurn(mine) {
+  function followTurn(mine, stays) {
     const acting = table.state.encounters.find(({ status, current }) => status !== "ended" && mine.some((one) => one.id === current));
-    if (acting && acting.turn !== turn && !isBusy()) id = acting.current;
+    if (acting && acting.turn !== turn && !stays) id = acting.current;
     turn = acting?.turn;
   }
 
@@ -37,10 +37,10 @@ export function actorPicker(table, { onPick, isBusy }) {
     return h("div.character", resourceList([...inPlay(table, character), ...shared], tags), effectsList(table, character));
   }
 
-  function refresh() {
+  function refresh(stays) {
     const mine = table.state.characters.filter(table.plays);
     if (!mine.some((one) => one.id === id)) id = (!wantsNobody && mine[0]?.id) || NOBODY;
-    followTurn(mine);
+    followTurn(mine, stays);
     const character = table.character(id);
     const choices = [...mine.map((one) => [one.id, one.name]), ...(table.isGm ? [[NOBODY, t("Nobody")]] : [])];
     redraw(select, choices, (pair) => option(...pair));

@@ -26,9 +26,9 @@ function gmButtons(table, row) {
 }
 
 function entryRow(table, row) {
-  const { at, type, summary, by, rolls, undone, mayCorrect } = row;
+  const { seq, at, type, summary, by, rolls, undone, mayCorrect } = row;
   return h(`li.entry${undone ? ".undone" : ""}${type === "message" ? ".message" : ""}`,
-    h("div.chips", h("small.grow", [table.member(by)?.name, time(at), undone && t("undone")].filter(Boolean).join(" · ")),
+    h("div.chips", h("small.grow", [`#${seq}`, table.member(by)?.name, time(at), undone && t("undone")].filter(Boolean).join(" · ")),
       mayCorrect && gmButtons(table, row)),
     h("p", summary), rollViews(table, rolls));
 }

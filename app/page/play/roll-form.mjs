@@ -17,9 +17,12 @@ function withPicks(command, { sheet } = {}) {
   return reshaped(command, { required: [...new Set([...requiredOf(command), ...picks])] });
 }
 
-/** What is worth having again next time. Anything that spends, hides or labels is for one roll only. */
+/**
+ * What is worth having again next time. Anything that spends, hides or labels is for one roll only. So is a target
+ * that may be left out, since the next Power may harm where this one healed.
+ */
 export function lasting(roll, body) {
-  const lasts = (name) => name === "target" || requiredOf(roll).includes(name) || refersTo(propertiesOf(roll)[name])?.startsWith("sheet/");
+  const lasts = (name) => requiredOf(roll).includes(name) || refersTo(propertiesOf(roll)[name])?.startsWith("sheet/");
   return Object.fromEntries(Object.entries(body).filter(([name]) => lasts(name)));
 }
 

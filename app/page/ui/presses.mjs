@@ -13,12 +13,11 @@ function repeats({ detail, clientX, clientY, timeStamp, target }) {
 }
 
 function onClick(event) {
-  const isRepeat = repeats(event);
-  if (isRepeat) {
+  if (repeats(event)) {
     event.preventDefault();
-    event.stopImmediatePropagation();
+    return event.stopImmediatePropagation();
   }
-  if (!isRepeat && !event.target.closest("button")) return;
+  if (!event.target.closest("button")) return;
   const { detail, clientX, clientY, timeStamp } = event;
   last = { detail, clientX, clientY, timeStamp };
   // For scripts that drive the page, which press faster than people do.

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { stage } from "./campaign.mjs";
-import { caughtUp, choose, fight, fillIn, lastEntry, send, turnOf } from "./play-steps.mjs";
+import { amountOf, caughtUp, choose, fight, fillIn, lastEntry, roll, send, turnOf } from "./play-steps.mjs";
 import { DESKTOP, visitor } from "./visitor.mjs";
 
 const open = await stage(test);
@@ -54,11 +54,18 @@ test("Déjà vu takes the later entries that it showed, and no other use of EA m
     return lastEntry(api);
   }
   const dejaVu = await spend("Déjà vu");
-  assert.deepEqual([dejaVu.command.cascade, dejaVu.command.undoes.length], [true, 2]);
+  assert.deepEqual([dejaVu.command.cascade, await amountOf(api, "Ilse Varga", "ev")], [true, 12]);
 
   await api.run("damage", { character, amount: 1, ignore_armor: true });
   const flashback = await spend("Déjà vu", "Flashback");
-  assert.deepEqual([flashback.command.use, flashback.command.undoes], ["flashback", undefined]);
+  assert.deepEqual([flashback.command.use, await amountOf(api, "Ilse Varga", "ev")], ["flashback", 11]);
+});
+
+test("whom a Power healed is not the target of the next", async (t) => {
+  const { gm } = await open(t, "surge-d20", { seated: ["gm"] });
+  await gm.press("Act as Oriel");
+  await roll(gm, "Use Power", { power: "Mend", target: "Kira Vale" });
+  assert.deepEqual(await gm.part("Act").locator("[data-field=target] :checked").evaluateAll((chips) => chips.map(({ value }) => value)), [""]);
 });
 
 test("disclosing at the end of a fight first names the NPC that the players do not know of", async (t) => {
