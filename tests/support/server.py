@@ -74,7 +74,11 @@ class Server:
                 fresh=fresh,
             )
         if wait:
-            self.wait()
+            try:
+                self.wait()
+            except BaseException:
+                self.stop()
+                raise
 
     def wait(self):
         self.banner = self._output.readline() + self._output.readline()
