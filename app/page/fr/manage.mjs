@@ -165,6 +165,7 @@ export default {
   "Send the GM's secrets too": "Envoyer aussi les secrets du MJ",
   "Send the log to Discord or elsewhere": "Envoyer le journal vers Discord ou ailleurs",
   "Send to": "Envoyer vers",
+  "Show the link": "Afficher le lien",
   "Sign out": "Déconnecter",
   "Sign out everywhere else": "Se déconnecter partout ailleurs",
   "Sign out everywhere else?": "Se déconnecter partout ailleurs ?",

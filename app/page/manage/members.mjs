@@ -54,7 +54,8 @@ function newLink(table, member) {
       close();
       dialog(t("New link for {name}", member), () => [
         loopbackWarning(), h("p", t("Whoever opens this link takes the seat of {name}, so send it privately.", member)),
-        copyable(t("Personal link"), inviteLink({ campaign: table.seat.campaign, token }), t("Copy link")), truth(),
+        copyable(t("Personal link"), inviteLink({ campaign: table.seat.campaign, token }), t("Copy link"), { folded: t("Show the link") }),
+        truth(),
       ]);
     }
     return form(t("Make a new link"), rotate, truth(), h("p.note", t("To stop a lost device at once, sign it out, or open the new link yourself.")));

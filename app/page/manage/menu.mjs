@@ -24,7 +24,7 @@ function openMenu(table) {
   dialog(t("Menu"), (close) => {
     function entry([name, about, open]) {
       const id = newId();
-      return h("li", button([name, h("small", { id }, about)], () => (close(), open(table)), "plain", { "aria-label": name, "aria-describedby": id }));
+      return h("li", button(name, () => (close(), open(table)), "plain", { "aria-describedby": id }), h("small", { id }, about));
     }
     return [h("ul.menu", entriesFor(table).map(entry)), h("div.menu-foot", languageSwitch(), h("a", { href: "#" }, t("All your tables")))];
   });

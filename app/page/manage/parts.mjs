@@ -43,18 +43,26 @@ export async function everyOne(table, path, after) {
   return next ? [...items, ...(await everyOne(table, path, next))] : items;
 }
 
-/** A text to take elsewhere, such as a link. */
-export function copyable(label, value, submit, onCopied) {
+/** A text to take elsewhere, such as a link. With `folded`, it stays off the screen under that heading. */
+export function copyable(label, value, submit, { folded, onCopied } = {}) {
   const input = h("input", { readOnly: true, value, onfocus: () => input.select(), oncopy: () => onCopied?.() });
   const said = h("small.note", { role: "status" });
-  async function copy() {
+  const fold = folded && h("details", h("summary", folded), labelled(label, input));
+
+  function copySelection() {
+    if (fold) fold.open = true;
     input.select();
+    return document.execCommand("copy");
+  }
+
+  async function copy() {
     // The clipboard is missing on plain HTTP off localhost.
-    const copied = await navigator.clipboard?.writeText(value).then(() => true, () => false) || document.execCommand("copy");
+    const copied = (await navigator.clipboard?.writeText(value).then(() => true, () => false)) || copySelection();
     fill(said, copied ? t("Copied.") : t("It is selected. Copy it by hand."));
     if (copied) onCopied?.();
   }
-  return h("div", h("div.copyable", labelled(label, input), button(submit, copy)), said);
+
+  return fold ? h("div.stack", button(submit, copy), said, fold) : h("div", h("div.copyable", labelled(label, input), button(submit, copy)), said);
 }
 
 export function saveFile(name, text, type) {

@@ -17,7 +17,7 @@ export function openRecovery(table, onSaved) {
   dialog(t("Your recovery link"), () => [
     h("p", t("This link brings you back to your seat, in any browser. Keep it as you would a password: whoever opens it is you.")),
     button(t("Save as a file"), save, "primary"),
-    copyable(t("Recovery link"), link, t("Copy link"), saved),
+    copyable(t("Recovery link"), link, t("Copy link"), { folded: t("Show the link"), onCopied: saved }),
     h("p.note", t("It stops working if this device is signed out, or if you sign out everywhere else.")),
   ]);
 }
