@@ -1,39 +1,36 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { serve } from "./stage.mjs";
-import { DESKTOP, launch, visitor } from "./visitor.mjs";
+import { stage } from "./campaign.mjs";
+import { DESKTOP, LAN_HOST, visitor } from "./visitor.mjs";
 
-test("the mark beside a roll", async (t) => {
-  const { url, port } = await serve(t, "proof.db");
-  const browser = await launch(t, "--host-resolver-rules=MAP table.test 127.0.0.1", "--no-proxy-server");
+const open = await stage(test);
 
-  async function sitDown(origin) {
-    const gm = await visitor(browser, origin, DESKTOP);
-    await gm.create("Marks", "Surge d20");
-    await gm.status("Live");
-    await gm.pick(gm.part("Act"), "Action", "Roll any dice");
-    async function roll(notation, mark) {
-      await gm.type(gm.part("Act"), "Notation", notation);
-      await gm.press("Roll");
-      await gm.page.locator(".entry").filter({ hasText: notation }).getByText(mark).waitFor();
-    }
-    return { ...gm, roll };
-  }
+async function roll(who, notation, mark) {
+  await who.choose(who.part("Act"), "Dice");
+  await who.type(who.part("Act"), "Dice", notation);
+  await who.press("Roll", who.part("Act"));
+  await who.page.locator(".entry").filter({ hasText: notation }).getByText(mark).first().waitFor();
+}
 
-  await t.test("is a tick for proved dice, and a warning if the log's bytes are altered", async () => {
-    const gm = await sitDown(url);
-    await gm.roll("3d6", "✓ Dice proved");
-    await gm.page.route("**/log/export*", async (route) => {
-      const response = await route.fetch();
-      await route.fulfill({ response, body: (await response.text()).replaceAll("2d8", "2d9") });
-    });
-    await gm.roll("2d8", "Dice do not verify");
-    await gm.look("proofs");
+test("a roll has a tick if its dice are proved, and a warning if the log's bytes are altered", async (t) => {
+  const { gm } = await open(t, "surge-d20", { seated: ["gm"] });
+  await roll(gm, "3d6", "✓ Dice proved");
+  await gm.page.evaluate(() => {
+    const real = Response.prototype.text;
+    Response.prototype.text = async function () {
+      return (await real.call(this)).replaceAll("2d8", "2d9");
+    };
   });
+  await roll(gm, "2d8", "Dice do not verify");
+  await gm.look("proofs");
+});
 
-  await t.test("is no tick on plain HTTP", async () => {
-    const gm = await sitDown(`http://table.test:${port}`);
-    await gm.roll("3d6", "Unchecked");
-    assert.equal(await gm.page.getByText("Dice proved").count(), 0);
-  });
+test("a roll has no tick on plain HTTP", async (t) => {
+  const { api } = await open(t, "surge-d20", { seated: [] });
+  const url = open.url.replace("127.0.0.1", LAN_HOST);
+  const gm = await visitor(open.browser, url, DESKTOP);
+  t.after(gm.leave);
+  await gm.page.goto(api.link.replace(open.url, url));
+  await roll(gm, "3d6", "Unchecked");
+  assert.equal(await gm.page.getByText("Dice proved").count(), 0);
 });

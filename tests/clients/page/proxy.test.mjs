@@ -23,11 +23,9 @@ test("a table behind nginx, below a prefix", async (t) => {
 
   await gm.create("The Wreck", "Sol Fracta");
   await gm.status("Live");
-  await ana.page.goto(await gm.invite("Ana", "Player"));
-  await ana.status("Live");
-  await gm.invite("Ben", "Spectator");
-  await ana.logged("Ben");
+  await ana.join(await gm.invite("Player"), "Ana");
+  await gm.logged("Ana");
   await ana.press("Verify");
-  await ana.dialog.getByText("The log is sound").waitFor();
+  await ana.dialog.getByText("No sign of tampering").waitFor();
   for (const who of [gm, ana]) await who.look("proxied");
 });
