@@ -190,3 +190,15 @@ test("the GM is reminded to save a recovery link, which works until they sign ou
   await gm.press("Invite");
   await gm.dialog.getByText("Do not lose your seat").waitFor();
 });
+
+test("a recovery link from another address seats its holder when pasted as a code", async (t) => {
+  const { api } = await open(t, "freeform", { seated: [], samples: false });
+  const url = open.url.replace("127.0.0.1", LAN_HOST);
+  const gm = await stranger(t, DESKTOP, url);
+  await gm.page.goto(url);
+  await gm.type(gm.page, "Invite code", api.link);
+  await gm.type(gm.page, "Your name", "GM");
+  await gm.press("Join");
+  await gm.control(gm.page, "button", "Invite").waitFor();
+  assert.doesNotMatch(gm.page.url(), /token/);
+});
