@@ -71,6 +71,8 @@ def serve(
         # Longer than proxies keep theirs, so that none sends a request down a connection that is closing.
         timeout_keep_alive=75,
         timeout_graceful_shutdown=10,
+        # On a busy host a worker needs longer than the usual 5 seconds to start, and would be killed each time.
+        timeout_worker_healthcheck=60,
     )
     if settings.workers > 1:
         run_workers(config, listener)

@@ -43,7 +43,7 @@ class RouteIndex(BaseRoute):
         as_get = {**scope, "method": "GET"} if scope["method"] == "HEAD" else None
         allowed: set[str] = set()
         # As in OpenAPI, a fixed path comes before a template: `/rolls/preview` is not a `/rolls/{roll_id}`.
-        for ending in ((before, last), (_PARAMETER, last), (before, _PARAMETER)):
+        for ending in ((before, last), (_PARAMETER, last), (before, _PARAMETER), (_PARAMETER, _PARAMETER)):
             for tail, route in self._by_ending.get(ending, ()):
                 # Games name their routes alike, and this passes over another game's at less cost than `matches`.
                 if not scope["path"].endswith(tail):
