@@ -62,7 +62,7 @@ def test_the_tutorial_shows_the_example_as_it_is():
     assert {path.name for path in (ROOT / "examples/tug/tug").glob("*.py")} <= {name.split("/")[-1] for name in shown}
 
 
-def test_the_sdk_manual_names_all_of_game_and_every_check():
-    named = set(re.findall(r"`(?:game\.)?(\w+)", text_of("docs/sdk.md")))
+def test_the_sdk_manual_names_all_of_game_and_every_export():
+    named = set(re.findall(r"`(?:game\.|@)?(\w+)", text_of("docs/sdk.md")))
     on_game = {*vars(sdk.Game), *vars(sdk.Game(Mock()))}
-    assert {name for name in (*on_game, *testing.__all__) if not name.startswith("_")} <= named
+    assert {name for name in (*on_game, *sdk.__all__, *testing.__all__) if not name.startswith("_")} <= named

@@ -42,7 +42,8 @@ class Problem(View):
     """For people."""
     errors: list[FieldError]
     entries: list[int] | None = None
-    """With `changed_since` from an undo: the entries that `cascade` would also take back."""
+    """With `changed_since` from an undo: the entries that `cascade` would also take back. If `undoes` was sent, only
+    those that it lacked, which may be none."""
     known: list[str] | None = None
     """With `unknown_name`: the names or ids that the field takes."""
     position: int | None = None

@@ -52,6 +52,7 @@ class Withdrawal(Model):
     example = {"actor": SOME_CHARACTER}
 
 
+# It is no roll, as `no_preview` says, but it previews the roll that it declares.
 @command("POST encounters/{encounter_id}/declare", no_preview=True, preview=True, in_the_open=True)
 def declare(game: Game, request: Declaration) -> None:
     """Declare an action for the next exchange
