@@ -65,6 +65,8 @@ export default {
   "{name} has joined the table.": "{name} rejoint la table.",
   "{name} holds no character sheet.": "{name} ne contient aucune fiche de personnage.",
   "{name} is no longer at the table.": "{name} n’est plus à la table.",
+  "{name} is not UTF-8. Save it again with that encoding.": "{name} n’est pas en UTF-8. Enregistrez-le de nouveau avec cet encodage.",
+  "{name} is not valid JSON: {why}": "{name} n’est pas du JSON valide : {why}",
   "{name} is there already.": "{name} y figure déjà.",
   "{name} waits for the GM's approval.": "{name} attend l’approbation du MJ.",
 };

@@ -16,12 +16,25 @@ export async function saveSheet(table, id) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
+const badFile = (text) => refusal([{ field: "files", text }]);
+
+async function jsonIn(file) {
+  const bytes = await file.arrayBuffer();
+  try {
+    // `file.text()` would silently spoil the accents of another encoding.
+    return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
+  } catch (error) {
+    if (error instanceof SyntaxError) throw badFile(t("{name} is not valid JSON: {why}", { name: file.name, why: error.message }));
+    throw badFile(t("{name} is not UTF-8. Save it again with that encoding.", file));
+  }
+}
+
 // A file holds one sheet, a list of them, or the body of an import.
 async function sheetsIn(file) {
-  const held = await file.text().then(JSON.parse).catch(() => undefined);
+  const held = await jsonIn(file);
   const sheets = [held?.characters ?? held].flat();
   if (sheets.length && sheets.every((sheet) => sheet?.constructor === Object && sheet.name)) return sheets;
-  throw refusal([{ field: "files", text: t("{name} holds no character sheet.", file) }]);
+  throw badFile(t("{name} holds no character sheet.", file));
 }
 
 // No control stands for a field of a file, so each fault names its own.

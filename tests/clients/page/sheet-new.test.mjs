@@ -102,6 +102,23 @@ for (const gameId of GAMES) {
   });
 }
 
+test("a sheet's file is read with its accents, or refused with the cause", async (t) => {
+  const { gm, game } = await open(t, "surge-d20", { seated: ["gm"], samples: false });
+  await openAdding(gm);
+  await gm.press("Import sheets", gm.dialog);
+  const text = JSON.stringify({ ...game.samples[0], name: "Éloïse" }, null, 2).replaceAll("\n", "\r\n");
+  const choose = (...from) => gm.dialog.getByLabel("Files").setInputFiles({ name: "a.json", mimeType: "application/json", buffer: Buffer.from(...from) });
+  for (const saved of [[text, "latin1"], [`\ufeff${text}`, "utf16le"]]) {
+    await choose(...saved);
+    assert.equal(await faultAt(gm, "Import", "files"), "a.json is not UTF-8. Save it again with that encoding.");
+  }
+  await choose(text.replace(/\r\n}$/, ",}"));
+  assert.match(await faultAt(gm, "Import", "files"), /^a\.json is not valid JSON: ./);
+  await choose(`\ufeff${text}`);
+  await gm.submit("Import");
+  assert.deepEqual(await names(gm.api), ["Éloïse"]);
+});
+
 test("Escape asks before it discards a half-filled sheet", async (t) => {
   const { ana, api } = await open(t, "surge-d20", { seated: ["ana"], samples: false });
   await openAdding(ana);
