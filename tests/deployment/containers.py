@@ -27,6 +27,7 @@ class Database(Postgres):
 
     def __init__(self, binaries, service, folder):
         self.binaries, self.service, self.folder, self.port = binaries, service, folder, free_port()
+        self.durable = True
         self.user = "nobody" if IS_ROOT else None
         folder.mkdir()
         if self.user:

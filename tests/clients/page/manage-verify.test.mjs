@@ -35,7 +35,7 @@ test("Verify says what it did not check, and less is left once the GM discloses"
   const first = await verify(ana, SOUND, "phone-verify");
   assert.deepEqual(first.checked, ["The log is whole", "The dice are from sealed secrets", "The server signed it"]);
   assert.deepEqual(first.unchecked,
-    ["The rules", "Secret rolls", "What is hidden from you", "Dice thrown by hand", "Other people's throws", "Earlier rewrites", "This page itself"]);
+    ["The rules", "Secret rolls", "What is hidden from you", "Dice thrown by hand", "Throws with no tick", "Earlier rewrites", "This page itself"]);
 
   const { seq } = await api.state();
   await gm.press("Verify");
@@ -57,7 +57,7 @@ test("Verify says what it did not check, and less is left once the GM discloses"
 
   const second = await verify(ana, SOUND);
   assert.ok(second.checked.includes("The past has not been rewritten"));
-  assert.deepEqual(second.unchecked, ["The rules", "Dice thrown by hand", "Other people's throws", "This page itself"]);
+  assert.deepEqual(second.unchecked, ["The rules", "Dice thrown by hand", "Throws with no tick", "This page itself"]);
 });
 
 test("a disclosure warns of a character whom the players do not know of", async (t) => {
