@@ -60,7 +60,7 @@ class GameCommand(View):
     """JSON Schema. A string that names something has `x-refers-to`: `character`, `member`, `encounter`, `turn`,
     `roll`, `effect`, `request`, `resource` or `item` (one of the acting character's), or `sheet/FIELD`
     (a key or an id there). An `item` may have `x-among`: the sheet's `list` that it must be in, and `where`, the
-    values that it must have there."""
+    values that it must have there. For a `character`, `x-among` may have `except: actor`."""
     example: dict[str, Any]
 
 

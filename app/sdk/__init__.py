@@ -32,7 +32,7 @@ from app.engine.model.fields import (
     plain_key,
     whole_or_decimal,
 )
-from app.engine.model.references import CharacterId, OneCharacter, RollId, refers_to
+from app.engine.model.references import CharacterId, OneCharacter, OtherCharacterId, RollId, refers_to
 from app.engine.model.refusals import Illegal, Malformed, NotFound, Refusal
 from app.engine.model.requests import ActorRoll, RollOptions
 from app.engine.model.views import Cost, DiceNeeded, RollVisibility
@@ -75,6 +75,7 @@ __all__ = [
     "Number",
     "Offer",
     "OneCharacter",
+    "OtherCharacterId",
     "Phrase",
     "Procedure",
     "Question",

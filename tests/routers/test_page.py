@@ -58,6 +58,16 @@ def test_schemas_say_what_their_fields_name(server, game):
     assert on_sheet <= commands["create_character"]["properties"].keys()
 
 
+@pytest.mark.parametrize("game", ["sol-fracta", "surge-d20"])
+def test_an_attack_is_aimed_at_anyone_but_the_actor(server, game):
+    commands = {c["name"]: c["request_schema"] for c in server.http.get(f"/v1/games/{game}").json()["commands"]}
+    narrowed = {
+        name for name, schema in commands.items() if "x-among" in schema.get("properties", {}).get("target", {})
+    }
+    assert narrowed == {"attack"}
+    assert commands["attack"]["properties"]["target"]["x-among"] == {"except": "actor"}
+
+
 def test_a_weapon_is_chosen_among_the_gear_of_that_kind(server):
     commands = {c["name"]: c["request_schema"] for c in server.http.get("/v1/games/sol-fracta").json()["commands"]}
     fields = commands["attack"]["properties"]

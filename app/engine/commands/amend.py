@@ -1,5 +1,6 @@
 """Amend: an undo and a redo in one entry, with the same faces."""
 
+from copy import copy
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -14,7 +15,7 @@ from app.engine.log.history import PastEntry
 from app.engine.model.edits import Edit, checked, edited, optional, without_none
 from app.engine.model.fields import Doc, name_key
 from app.engine.model.metadata import MetadataEdit
-from app.engine.model.references import KEYWORD
+from app.engine.model.references import AMONG, KEYWORD
 from app.engine.model.refusals import Illegal, Malformed
 from app.engine.model.views import Die
 from app.engine.rolls.roll import AND, choice_key
@@ -42,7 +43,7 @@ def amend_commands(rules: Ruleset) -> list[Command]:
         for name, info in known.request.model_fields.items():
             if name not in _FIXED:
                 by_name.setdefault(name, []).append(info)
-    changeable = optional({name: infos[-1] for name, infos in by_name.items()}, deep=False)
+    changeable = optional({name: _widest(infos) for name, infos in by_name.items()}, deep=False)
     for name, infos in by_name.items():
         if any(_type_of(info) != _type_of(infos[0]) for info in infos):
             # Which type it has is known only with the roll, whose own command then checks it.
@@ -53,11 +54,21 @@ def amend_commands(rules: Ruleset) -> list[Command]:
     return [replace(amend, request=model)]
 
 
+def _widest(infos: list[FieldInfo]) -> FieldInfo:
+    """The last, without a narrowing of its choices that the other rolls do not share."""
+    hints = [info.json_schema_extra if isinstance(info.json_schema_extra, dict) else {} for info in infos]
+    if AMONG not in hints[-1] or all(hint.get(AMONG) == hints[-1][AMONG] for hint in hints):
+        return infos[-1]
+    widest = copy(infos[-1])
+    widest.json_schema_extra = {key: value for key, value in hints[-1].items() if key != AMONG}
+    return widest
+
+
 def _type_of(info: FieldInfo) -> object:
     """As JSON Schema, in which two spellings of one type are the same."""
     inner = without_none(info.annotation)
     schema = TypeAdapter(Annotated[(inner, *info.metadata)] if info.metadata else inner).json_schema()
-    return {key: value for key, value in schema.items() if key != KEYWORD}
+    return {key: value for key, value in schema.items() if key not in (KEYWORD, AMONG)}
 
 
 class RollAmended(Fact):

@@ -7,6 +7,7 @@ from pydantic import Field
 from app.engine.model.fields import SOME_CHARACTER, Id, Model, Name
 
 KEYWORD = "x-refers-to"
+AMONG = "x-among"
 
 
 def refers_to(what: str) -> Any:
@@ -16,10 +17,11 @@ def refers_to(what: str) -> Any:
 
 def item_among(field: str, **values: str) -> Any:
     """An item that is in that list of the sheet, and has those values there."""
-    return Field(json_schema_extra={KEYWORD: "item", "x-among": {"list": field, "where": {**values}}})
+    return Field(json_schema_extra={KEYWORD: "item", AMONG: {"list": field, "where": {**values}}})
 
 
 CharacterId = Annotated[Id, refers_to("character")]
+OtherCharacterId = Annotated[Id, Field(json_schema_extra={KEYWORD: "character", AMONG: {"except": "actor"}})]
 EncounterId = Annotated[Id, refers_to("encounter")]
 MemberId = Annotated[Id, refers_to("member")]
 RequestId = Annotated[Id, refers_to("request")]

@@ -22,12 +22,12 @@ from app.games.sol_fracta.wear import degrade, item_of, take_hit
 from app.sdk import (
     OTHER_CHARACTER,
     SOME_CHARACTER,
-    CharacterId,
     DiceNeeded,
     Flag,
     Illegal,
     Malformed,
     Modifier,
+    OtherCharacterId,
     Text,
     command,
     say,
@@ -36,7 +36,7 @@ from app.sdk.kits import effects
 
 
 class Attack(ActionRequest):
-    target: CharacterId
+    target: OtherCharacterId
     weapons: Annotated[list[WeaponName], Field(max_length=2)] | None = None
     """Ids or names. The first intact weapon unless set; an empty list is unarmed."""
     range: Zone | None = None

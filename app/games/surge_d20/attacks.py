@@ -35,6 +35,7 @@ from app.sdk import (
     Model,
     Modifier,
     Name,
+    OtherCharacterId,
     Procedure,
     RollOptions,
     Score,
@@ -52,7 +53,7 @@ UNARMED = Weapon(name="unarmed", kind=AttackKind.MELEE, damage=0)
 
 class Blow(Model):
     actor: CharacterId
-    target: CharacterId
+    target: OtherCharacterId
     weapon: Annotated[Name, refers_to("sheet/weapons")] | None = None
     """Its id or name. The first on the sheet unless set."""
     versus: Versus | None = None

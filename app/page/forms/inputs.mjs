@@ -8,7 +8,7 @@ import { refersTo } from "./schemas.mjs";
 export const group = (label, ...children) => h("fieldset.wide", h("legend", label), children);
 
 // A guess at a character could hurt the wrong one. It is made only where there is no other, and never at a target:
-// once the last foe has fallen, the only one left is the attacker.
+// once the last foe has fallen, the only one left may be an ally.
 function guess({ name, required, schema }, list) {
   const isSafe = refersTo(schema) !== "character" || (list.length === 1 && name !== "target");
   return required && isSafe ? list[0]?.[0] : "";

@@ -13,3 +13,11 @@ export function resolved(schema, defs) {
 
 /** The same command with other fields, or other required ones. */
 export const reshaped = (command, schema) => ({ ...command, request_schema: { ...command.request_schema, ...schema } });
+
+/** Of a command that stands for any roll, the fields that this roll has, with its choices, and those named in `others`. */
+export function sharedWith(roll, command, others) {
+  const own = propertiesOf(roll);
+  return Object.fromEntries(Object.entries(propertiesOf(command))
+    .filter(([name]) => name in own || others.includes(name))
+    .map(([name, property]) => [name, { ...property, "x-among": own[name]?.["x-among"] }]));
+}

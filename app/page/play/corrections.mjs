@@ -1,6 +1,6 @@
 // The GM's ways to take an entry back, or to make a roll again with other choices.
 import { openEdit } from "../forms/edits.mjs";
-import { propertiesOf, reshaped } from "../forms/schemas.mjs";
+import { reshaped, sharedWith } from "../forms/schemas.mjs";
 import { form } from "../ui/controls.mjs";
 import { dialog } from "../ui/dialogs.mjs";
 import { fill, h } from "../ui/dom.mjs";
@@ -58,7 +58,7 @@ export const canAmend = (table, roll) => roll.status === "resolved" && Boolean(t
 
 export async function openAmend(table, roll) {
   const [amend, made] = [table.command("amend"), madeBy(table, roll)];
-  const properties = Object.fromEntries(Object.entries(propertiesOf(amend)).filter(([name]) => name in propertiesOf(made) || name === "clear"));
+  const properties = sharedWith(made, amend, ["clear"]);
   const [begun] = (await table.get("log", { after: roll.seq - 1, limit: 1 })).items;
   // A roll that another command began, such as an exchange's, shows only what the roll itself tells.
   const sent = begun.type === made.name ? begun.command : { label: roll.label, target: roll.targets?.[0] };

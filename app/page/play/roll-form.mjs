@@ -1,12 +1,11 @@
 // The form of a character's own roll: a few chips, the odds and one button.
 import { commandForm } from "../forms/command-form.mjs";
-import { propertiesOf, refersTo, requiredOf, reshaped } from "../forms/schemas.mjs";
+import { propertiesOf, refersTo, requiredOf, reshaped, sharedWith } from "../forms/schemas.mjs";
 import { t } from "../ui/language.mjs";
 
 // The fields of that roll, sent to the declaration's route.
 function asDeclared(roll, declaration) {
-  const own = (name) => name in propertiesOf(roll) || ["command", "physical_dice"].includes(name);
-  const properties = Object.fromEntries(Object.entries(propertiesOf(declaration)).filter(([name]) => own(name)));
+  const properties = sharedWith(roll, declaration, ["command", "physical_dice"]);
   return { ...reshaped(declaration, { properties, required: requiredOf(roll) }), example: roll.example };
 }
 

@@ -42,6 +42,7 @@ test("the defeated are marked in the order, and are no longer targets", async (t
   await fight(table, "Kira Vale", "Cinder wisp", "Vault ogre", "Brannock", "Oriel");
   const targets = () => labelsIn(ana.part("Act").locator("[data-field=target]"));
   await eventually(async () => (await targets()).includes("Cinder wisp"), true);
+  assert.deepEqual((await targets()).filter((name) => /Kira|Brannock/.test(name)), ["Brannock"]);
   await api.run("damage", { character: id("Cinder wisp"), amount: 50 });
   await rowOf(gm, "Cinder wisp").getByText("Defeated").waitFor();
   await eventually(async () => (await targets()).filter((name) => /wisp|ogre/.test(name)), ["Vault ogre"]);
@@ -63,7 +64,12 @@ test("a declaration shows its odds, and healing an ally is no attack", async (t)
   const { ana, api } = table;
   await fight(table, "Ilse Varga", "Teo Marsh", "Wreck raider");
   await caughtUp(ana);
+  const offersHerself = async () => (await labelsIn(ana.part("Act").locator("[data-field=target]"))).includes("Ilse Varga");
+  await choose(ana, "Attack");
+  await ana.part("Act").getByText("Wreck raider").waitFor();
+  assert.equal(await offersHerself(), false);
   const card = await choose(ana, "Heal");
+  await eventually(offersHerself, true);
   await fillIn(ana, card, { target: "Teo Marsh" });
   await card.getByRole("list", { name: "Odds" }).getByText(/%/).first().waitFor();
   await send(ana, card, {}, "Declare");
