@@ -44,7 +44,7 @@ def as_released(file, location):
     return location
 
 
-def plays_on(gm):
+def plays_on(gm, release):
     """A French reader's copy stays true while the release's documents gain their words."""
     french = {"headers": {"Accept-Language": "fr"}}
     mirror, was = Mirror(gm.ok("GET", "snapshot", **french)), gm.get("log/audit")
@@ -58,8 +58,11 @@ def plays_on(gm):
     assert gm.get(f"rolls/{roll['id']}")["status"] == "resolved"
     gm.post("undo", seq=roll["seq"], cascade=True)
     gm.post("rolls", notation="1d20")
-    assert gm.get("G/house-rules")["approve_characters"] is False
-    assert gm.patch("G/house-rules", approve_characters=True)["summary"].endswith("(approve characters: yes).")
+    approves = gm.get("G/house-rules")["approve_characters"]
+    # 0.1.0 had no such rule, and its tables must not gain it.
+    assert not (approves and release.name == "0.1.0")
+    changed = gm.patch("G/house-rules", approve_characters=not approves)
+    assert changed["summary"].endswith(f"(approve characters: {'no' if approves else 'yes'}).")
     now, report = gm.ok("GET", "snapshot", **french), gm.get("log/audit")
     mirror.follow(iter(gm.ok("GET", f"log?after={mirror.seq}&limit=1000", **french)["items"]), now["seq"])
     assert mirror.matches(now)
@@ -83,7 +86,7 @@ def test_its_database_answers_as_it_did_and_plays_on(release, new_database, tmp_
             gm = members[campaign["gm"]]
             undone = [roll for roll in gm.get("rolls", limit=1000)["items"] if roll["status"] == "undone"]
             assert gm.get("rolls", status="undone")["items"] == undone != []
-            plays_on(gm)
+            plays_on(gm, release)
 
 
 def test_its_exports_import_and_play_on(release, new_database):
@@ -96,7 +99,7 @@ def test_its_exports_import_and_play_on(release, new_database):
             (was,) = (answer for id, path, answer in campaign["reads"] if (id, path) == (gm.id, "snapshot"))
             # An import renews the dice secrets, in an entry of its own.
             assert sorted(missing(was, gm.get("snapshot"))) == ["/commitment", "/hash", "/seq"]
-            plays_on(gm)
+            plays_on(gm, release)
 
 
 def test_its_exports_verify_and_its_backup_restores(release, tmp_path):
