@@ -14,7 +14,14 @@ from tests.support.random_games import GAMES
 from tests.support.random_table import RandomTable
 from tests.support.server import ROOT, Server, rollbook
 
-MOVES = 150
+MOVES, PATIENCE = 150, 100
+
+
+def leave_a_die_to_throw(gm):
+    """For a game whose own rolls seldom wait. A real die that explodes waits for its next face."""
+    for character in gm.get("snapshot")["characters"]:
+        if character.get("encounter"):
+            return gm.post("rolls", actor=character["id"], notation="1d6!", dice={"dice": [6]})
 
 
 def record(server, game, files):
@@ -26,6 +33,8 @@ def record(server, game, files):
         if response.is_success:
             answer = {name: value for name, value in response.json().items() if name != "token"}
             answered[request["path"].split("/")[-1].partition("_")[0]] = [client.id, request, answer]
+        if move >= MOVES + PATIENCE:
+            leave_a_die_to_throw(table.gm)
         snapshot = table.gm.get("snapshot")
         if move >= MOVES and any("encounter" in roll for roll in snapshot["rolls"]):
             break
