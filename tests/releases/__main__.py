@@ -19,9 +19,8 @@ MOVES, PATIENCE = 150, 100
 
 def leave_a_die_to_throw(gm):
     """For a game whose own rolls seldom wait. A real die that explodes waits for its next face."""
-    for character in gm.get("snapshot")["characters"]:
-        if character.get("encounter"):
-            return gm.post("rolls", actor=character["id"], notation="1d6!", dice={"dice": [6]})
+    if fighting := [character for character in gm.get("snapshot")["characters"] if character.get("encounter")]:
+        gm.post("rolls", actor=fighting[0]["id"], notation="1d6!", dice={"dice": [6]})
 
 
 def record(server, game, files):
