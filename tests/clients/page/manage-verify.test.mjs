@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { test } from "node:test";
 import { newCampaign, stage } from "./campaign.mjs";
 import { serve } from "./stage.mjs";
@@ -108,10 +109,11 @@ test("on plain HTTP, Verify says that it checked nothing, and what it needs", as
 });
 
 test("a restored backup raises a banner that stays until the new history is accepted", async (t) => {
-  const server = await serve(t, "now.db");
+  const [now, earlier] = [`${randomUUID()}.db`, `${randomUUID()}.db`];
+  const server = await serve(t, now);
   const { url, port } = server;
   const { api } = await newCampaign(url, "freeform", { samples: false });
-  execFileSync(process.env.ROLLBOOK, ["backup", "earlier.db", "--database", "now.db"]);
+  execFileSync(process.env.ROLLBOOK, ["backup", earlier, "--database", now]);
   await api.run("roll_dice", { notation: "3d6" });
   const gm = await seatAt(t, url, api.link);
   await verify(gm, SOUND);
@@ -119,7 +121,7 @@ test("a restored backup raises a banner that stays until the new history is acce
   assert.equal(await warning.count(), 0);
 
   await server.stop();
-  await serve(t, "earlier.db", port);
+  await serve(t, earlier, port);
   await warning.waitFor();
   // Now the log is as long as it was, and only its hash differs.
   await api.run("roll_dice", { notation: "2d4" });
