@@ -28,6 +28,12 @@ PINNED = {
     "releases/0.1.0/surge-d20.jsonl.gz": {"gm": 128, "player": 60},
     "releases/0.1.0/sol-fracta-player.jsonl.gz": {"player": 58},
     "releases/0.1.0/surge-d20-player.jsonl.gz": {"player": 60},
+    "releases/0.2.0/freeform.jsonl.gz": {"gm": 192, "player": 108},
+    "releases/0.2.0/sol-fracta.jsonl.gz": {"gm": 152, "player": 102},
+    "releases/0.2.0/surge-d20.jsonl.gz": {"gm": 195, "player": 83},
+    "releases/0.2.0/freeform-player.jsonl.gz": {"player": 108},
+    "releases/0.2.0/sol-fracta-player.jsonl.gz": {"player": 102},
+    "releases/0.2.0/surge-d20-player.jsonl.gz": {"player": 83},
 }
 CASES = [(name, reader) for name, counts in PINNED.items() for reader in counts]
 
