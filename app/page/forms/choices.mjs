@@ -25,10 +25,9 @@ function targets(table, holder) {
     .map((one) => [one.id, table.isOut(one) ? `${one.name} (${statuses(one)})` : one.name, holder?.encounter && !isNear(one)]);
 }
 
-function characters(table, { field, command, encounter, among }, holder) {
+function characters(table, { field, command, encounter }, holder) {
   const all = table.state.characters;
-  const mayAim = ([id, , isOutside]) => !(isOutside && command === "declare") && !(among?.except === "actor" && id === holder?.id);
-  if (["target", "targets"].includes(field)) return targets(table, holder).filter(mayAim);
+  if (["target", "targets"].includes(field)) return targets(table, holder).filter(([, , isOutside]) => !(isOutside && command === "declare"));
   if (["actor", "source", "from", "surging"].includes(field)) return named(all.filter(table.plays));
   if (["after", "between"].includes(field)) return named(all.filter((one) => one.encounter === encounter && one !== holder));
   if (field === "participants" || command === "join_encounter") return named(all.filter((one) => !one.encounter && !one.unapproved));
@@ -45,7 +44,7 @@ export function choicesOf(what, table, { field, command, holder: id, encounter, 
   const holders = holder ? [holder] : table.state.characters;
   const [kind, part] = what.split("/");
   const lists = {
-    character: () => characters(table, { field, command, encounter, among }, holder),
+    character: () => characters(table, { field, command, encounter }, holder).filter(([one]) => among?.except !== "actor" || one !== id),
     member: () => named(members.filter(({ role, revoked }) => role === "player" && !revoked)),
     encounter: () => named(encounters.filter(({ status }) => status !== "ended")),
     effect: () => named(encounters.find(({ id }) => id === encounter)?.effects ?? []),
