@@ -1,5 +1,6 @@
 // Edits send only what was changed, or a bar that has moved meanwhile would be put back.
 import { number, t } from "../ui/language.mjs";
+import { refusal } from "../ui/problems.mjs";
 import { forbidden, openCommand } from "./command-form.mjs";
 import { NEVER_SHOWN } from "./fields.mjs";
 import { propertiesOf } from "./schemas.mjs";
@@ -10,9 +11,6 @@ const TYPED = ["name", "label", "detail", "journal", "notes"];
 const isMap = (value) => value?.constructor === Object;
 const canonical = (value) =>
   JSON.stringify(value, (_, held) => (isMap(held) ? Object.fromEntries(Object.entries(held).sort()) : held));
-
-/** An error that a form shows beside each `{field, text}`, as it does the server's. */
-export const refusal = (errors) => Object.assign(new Error(errors[0].text), { problem: { errors } });
 
 // Each is `[name, key, value]`. A PATCH merges an object, so its keys go one by one. A PUT replaces it.
 function differences({ method }, initial, values, names) {

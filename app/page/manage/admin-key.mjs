@@ -1,7 +1,7 @@
 // The key that some servers want before they make or import a campaign. It is kept only as long as the tab.
 import { h, labelled, withHint } from "../ui/dom.mjs";
 import { t } from "../ui/language.mjs";
-import { fault } from "./parts.mjs";
+import { fault } from "../ui/problems.mjs";
 
 const STORED = "rollbook.adminKey";
 let held;

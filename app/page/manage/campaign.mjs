@@ -3,9 +3,10 @@ import { button, form } from "../ui/controls.mjs";
 import { confirm, dialog } from "../ui/dialogs.mjs";
 import { fill, h, labelled } from "../ui/dom.mjs";
 import { t } from "../ui/language.mjs";
+import { fault } from "../ui/problems.mjs";
 import { leave } from "./devices.mjs";
 import { dialectField } from "./dialects.mjs";
-import { fault, nameInput, saveLog, section } from "./parts.mjs";
+import { nameInput, saveLog, section } from "./parts.mjs";
 
 const edit = (table, body) => table.run(table.command("edit_campaign"), body);
 const backupButton = (table) => button(t("Download a backup"), async () => saveLog(table, await table.client.text("log/export")));

@@ -6,9 +6,9 @@ import { form } from "../ui/controls.mjs";
 import { dialog } from "../ui/dialogs.mjs";
 import { h, labelled } from "../ui/dom.mjs";
 import { t } from "../ui/language.mjs";
+import { fault } from "../ui/problems.mjs";
 import { adminKeyField } from "./admin-key.mjs";
 import { goTo, keysByRequest } from "./arriving.mjs";
-import { fault } from "./parts.mjs";
 
 const REFUSALS = {
   export_unreadable: () => t("That file is not a whole Rollbook backup."),

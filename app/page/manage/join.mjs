@@ -5,8 +5,9 @@ import { HEADERS, ROOT } from "../table/server.mjs";
 import { form } from "../ui/controls.mjs";
 import { h, labelled } from "../ui/dom.mjs";
 import { t } from "../ui/language.mjs";
+import { fault } from "../ui/problems.mjs";
 import { goTo, goToSeatLink, keysByRequest } from "./arriving.mjs";
-import { fault, nameInput } from "./parts.mjs";
+import { nameInput } from "./parts.mjs";
 
 const firstMatch = (names) => names.find(([pattern]) => pattern.test(navigator.userAgent))?.[1];
 

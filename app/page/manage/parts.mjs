@@ -16,9 +16,6 @@ export function ticked(text, box, hint) {
   return hint ? withHint(field, hint) : field;
 }
 
-/** An error that a form shows beside that field. */
-export const fault = (field, text) => Object.assign(new Error(text), { problem: { errors: [{ field, text }] } });
-
 /** A row of a list: what it is, a line about it, and its buttons. */
 export const row = (title, detail, ...tools) => h("li.listing", h("div.grow", h("strong", title), h("small", detail)), h("div.chips", tools));
 

@@ -4,7 +4,8 @@ import { confirm, dialog } from "../ui/dialogs.mjs";
 import { h, labelled, tag, withHint } from "../ui/dom.mjs";
 import { date, language, t, tn } from "../ui/language.mjs";
 import { redraw } from "../ui/redraw.mjs";
-import { checkbox, copyable, everyOne, fault, loader, row, rowButton, select, ticked } from "./parts.mjs";
+import { fault } from "../ui/problems.mjs";
+import { checkbox, copyable, everyOne, loader, row, rowButton, select, ticked } from "./parts.mjs";
 
 // Deliveries are not in the log, so no event tells of them.
 const POLL_MS = 3000;

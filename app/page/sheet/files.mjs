@@ -1,9 +1,9 @@
 // Sheets as files: one is saved from its sheet, and the GM imports any number.
-import { refusal } from "../forms/edits.mjs";
 import { propertiesOf } from "../forms/schemas.mjs";
 import { below } from "../table/server.mjs";
 import { fill, h, labelled, tag, withHint } from "../ui/dom.mjs";
 import { t, tn } from "../ui/language.mjs";
+import { fault } from "../ui/problems.mjs";
 import { layoutOf, pick } from "./layout.mjs";
 import { openForm, tell } from "./sending.mjs";
 
@@ -16,16 +16,14 @@ export async function saveSheet(table, id) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-const badFile = (text) => refusal([{ field: "files", text }]);
-
 async function jsonIn(file) {
   const bytes = await file.arrayBuffer();
   try {
     // `file.text()` would silently spoil the accents of another encoding.
     return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
   } catch (error) {
-    if (error instanceof SyntaxError) throw badFile(t("{name} is not valid JSON: {why}", { name: file.name, why: error.message }));
-    throw badFile(t("{name} is not UTF-8. Save it again with that encoding.", file));
+    if (error instanceof SyntaxError) throw fault("files", t("{name} is not valid JSON: {why}", { name: file.name, why: error.message }));
+    throw fault("files", t("{name} is not UTF-8. Save it again with that encoding.", file));
   }
 }
 
@@ -34,16 +32,16 @@ async function sheetsIn(file) {
   const held = await jsonIn(file);
   const sheets = [held?.characters ?? held].flat();
   if (sheets.length && sheets.every((sheet) => sheet?.constructor === Object && sheet.name)) return sheets;
-  throw badFile(t("{name} holds no character sheet.", file));
+  throw fault("files", t("{name} holds no character sheet.", file));
 }
 
 // No control stands for a field of a file, so each fault names its own.
 function withLabels(table, error) {
   const { create, label } = layoutOf(table);
-  for (const fault of error.problem?.errors ?? []) {
-    const [, , name] = fault.field.split(".");
+  for (const found of error.problem?.errors ?? []) {
+    const [, , name] = found.field.split(".");
     const what = name in propertiesOf(create) ? label(name) : `“${name}”`;
-    if (name) fault.text = t("{label}: {text}", { label: what, text: fault.text ?? fault.message });
+    if (name) found.text = t("{label}: {text}", { label: what, text: found.text ?? found.message });
   }
   throw error;
 }

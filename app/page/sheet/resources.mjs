@@ -1,9 +1,9 @@
 // A sheet's bars and counters, and the dialog that moves one.
-import { refusal } from "../forms/edits.mjs";
 import { input } from "../forms/inputs.mjs";
 import { button } from "../ui/controls.mjs";
 import { h } from "../ui/dom.mjs";
 import { number, t } from "../ui/language.mjs";
+import { fault } from "../ui/problems.mjs";
 import { openForm, tell } from "./sending.mjs";
 import { commandInputs } from "./sheet-inputs.mjs";
 
@@ -21,7 +21,7 @@ function openAdjust(table, { character, key, label }) {
   function send(pressed) {
     if (!latest()) throw new Error(t("That is no longer there."));
     const by = [amount.read(), -amount.read(), amount.read() - latest().current][pressed];
-    if (!by) throw refusal([{ field: "by", text: t("That would change nothing.") }]);
+    if (!by) throw fault("by", t("That would change nothing."));
     return table.run(command, { character, resource: key, by, ...reason.read() });
   }
 

@@ -1,10 +1,10 @@
 // The control for attributes, skills and the like: a grid of numbers, to which a map can add its own.
 import { keysOf } from "../forms/choices.mjs";
-import { refusal } from "../forms/edits.mjs";
 import { group, input } from "../forms/inputs.mjs";
 import { rows } from "../forms/lists.mjs";
 import { h, newId, option } from "../ui/dom.mjs";
 import { t } from "../ui/language.mjs";
+import { fault } from "../ui/problems.mjs";
 
 // The keys that the game defines. One that no sheet has yet goes with the others.
 function gamesKeys(table, layout, name) {
@@ -50,7 +50,7 @@ export function scoreInputs(table, layout, name, initial) {
     const scores = new Map(keys.map((key, n) => [key, cells[n].read()]).filter(([, value]) => value !== undefined));
     for (const [key, value] of added ? added.read() : []) {
       const isTaken = [...scores.keys()].some((held) => [held, table.labels.key(held)].some((text) => text.toLowerCase() === key?.toLowerCase()));
-      if (!key || isTaken) throw refusal([{ field: name, text: key ? t("{name} is there already.", { name: key }) : t("Give each one a name.") }]);
+      if (!key || isTaken) throw fault(name, key ? t("{name} is there already.", { name: key }) : t("Give each one a name."));
       scores.set(key, value);
     }
     // Left blank, a PC has the defaults that the form shows, and an NPC may have none.

@@ -13,6 +13,10 @@ const PLAIN = {
   not_rollbook: () => t("The server does not answer. Try again: nothing will be done twice."),
 };
 
+/** An error that a form shows beside each `{field, text}`, as it does the server's. */
+export const refusal = (errors) => Object.assign(new Error(errors[0].text), { problem: { errors } });
+export const fault = (field, text) => refusal([{ field, text }]);
+
 const sentence = ({ text, message }) => text ?? message;
 
 export function explain(error) {
