@@ -1,10 +1,14 @@
 // The processes that the browser tests need. `.ci/checks/browser` sets the variables.
 import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { readFileSync, readdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { createInterface } from "node:readline";
 import { chromium } from "playwright-core";
+
+// The runs of both browsers share a folder.
+export const newDatabase = () => `${randomUUID()}.db`;
 
 export async function serve(t, database, port = 0, settings = {}) {
   const options = ["serve", "--port", port, "--database", database];

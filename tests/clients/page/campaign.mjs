@@ -10,13 +10,12 @@
 //
 // To run sheet.test.mjs alone: `.ci/checks/page sheet`. That script lists the variables, such as BROWSER and ONLY.
 import assert from "node:assert/strict";
-import { randomUUID } from "node:crypto";
-import { serve } from "./stage.mjs";
+import { newDatabase, serve } from "./stage.mjs";
 import { DESKTOP, PHONE, launch, visitor } from "./visitor.mjs";
 
 /** On the PostgreSQL that the check has started, if it has. Tests make campaigns faster than a stranger may. */
 export const start = (t, settings) =>
-  serve(t, process.env.POSTGRES_URL ?? `${randomUUID()}.db`, 0, { ROLLBOOK_RATE_LIMIT: "0", ...settings });
+  serve(t, process.env.POSTGRES_URL ?? newDatabase(), 0, { ROLLBOOK_RATE_LIMIT: "0", ...settings });
 
 async function send(url, token, method, body, language = "en") {
   const headers = { "Content-Type": "application/json", "Accept-Language": language, ...(token && { Authorization: `Bearer ${token}` }) };

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
-import { createHmac, randomUUID } from "node:crypto";
+import { createHmac } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
 import { newCampaign, stage } from "./campaign.mjs";
-import { serve } from "./stage.mjs";
+import { newDatabase, serve } from "./stage.mjs";
 import { DESKTOP, eventually, visitor } from "./visitor.mjs";
 
 const open = await stage(test, { ROLLBOOK_WEBHOOK_ALLOW_PRIVATE: "true" });
@@ -86,7 +86,7 @@ test("a webhook is added, tested, paused and deleted, and says how delivery goes
 });
 
 test("an address that the server will not send to is marked, in plain words", async (t) => {
-  const { url } = await serve(t, `${randomUUID()}.db`);
+  const { url } = await serve(t, newDatabase());
   const [{ api }, inbox] = [await newCampaign(url, "freeform", { samples: false }), await receiver(t)];
   const gm = await visitor(open.browser, url, DESKTOP);
   t.after(gm.leave);

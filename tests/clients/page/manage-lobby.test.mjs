@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { apiOf, newCampaign, stage } from "./campaign.mjs";
-import { serve } from "./stage.mjs";
+import { newDatabase, serve } from "./stage.mjs";
 import { DESKTOP, PHONE, eventually, visitor } from "./visitor.mjs";
 
 const open = await stage(test);
@@ -135,7 +135,7 @@ test("a link with a token seats its holder, and the lobby keeps the table until 
 });
 
 test("an admin key is asked for, or taken from a link and out of the address bar", async (t) => {
-  const { url } = await serve(t, `${randomUUID()}.db`, 0, { ROLLBOOK_ADMIN_KEY: KEY });
+  const { url } = await serve(t, newDatabase(), 0, { ROLLBOOK_ADMIN_KEY: KEY });
   const [typist, linked] = [await stranger(t, DESKTOP, { url }), await stranger(t, DESKTOP, { url })];
   await typist.create("Keyed", "Sol Fracta");
   await typist.page.getByText("This server needs its admin key").waitFor();

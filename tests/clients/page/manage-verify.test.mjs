@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { randomUUID } from "node:crypto";
 import { test } from "node:test";
 import { newCampaign, stage } from "./campaign.mjs";
-import { serve } from "./stage.mjs";
+import { newDatabase, serve } from "./stage.mjs";
 import { LAN_HOST, PHONE, visitor } from "./visitor.mjs";
 
 const open = await stage(test);
@@ -109,7 +108,7 @@ test("on plain HTTP, Verify says that it checked nothing, and what it needs", as
 });
 
 test("a restored backup raises a banner that stays until the new history is accepted", async (t) => {
-  const [now, earlier] = [`${randomUUID()}.db`, `${randomUUID()}.db`];
+  const [now, earlier] = [newDatabase(), newDatabase()];
   const server = await serve(t, now);
   const { url, port } = server;
   const { api } = await newCampaign(url, "freeform", { samples: false });

@@ -3,14 +3,14 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { newCampaign } from "./campaign.mjs";
 import { roll } from "./play-steps.mjs";
-import { serve } from "./stage.mjs";
+import { newDatabase, serve } from "./stage.mjs";
 import { DESKTOP, launch, visitor } from "./visitor.mjs";
 
 const browser = await launch(test);
 const settings = { ROLLBOOK_EXTRA_GAMES: "tests.sdk.heist", PYTHONPATH: process.env.ROOT };
 
 test("a game that the page has never heard of is played, through a restart of the server", async (t) => {
-  const database = `heist-${process.pid}.db`;
+  const database = newDatabase();
   const { url, port, stop } = await serve(t, database, 0, settings);
   const { api } = await newCampaign(url, "heist");
   const gm = { ...(await visitor(browser, url, DESKTOP)), api };

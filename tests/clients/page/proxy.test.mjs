@@ -1,9 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
-import { randomUUID } from "node:crypto";
 import { test } from "node:test";
-import { serve } from "./stage.mjs";
+import { newDatabase, serve } from "./stage.mjs";
 import { DESKTOP, launch, visitor } from "./visitor.mjs";
 
 async function nginx(t, upstream) {
@@ -17,7 +16,7 @@ async function nginx(t, upstream) {
 
 // A visitor counts any request outside the prefix as a fault.
 test("a table behind nginx, below a prefix", async (t) => {
-  const server = await serve(t, `${randomUUID()}.db`, 0, { ROLLBOOK_ROOT_PATH: "/dice" });
+  const server = await serve(t, newDatabase(), 0, { ROLLBOOK_ROOT_PATH: "/dice" });
   const url = await nginx(t, server.url);
   const browser = await launch(t);
   const [gm, ana] = [await visitor(browser, url, DESKTOP), await visitor(browser, url, DESKTOP)];
